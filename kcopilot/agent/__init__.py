@@ -1,0 +1,1 @@
+"""The search loop, a stored state machine."""

@@ -1,0 +1,1 @@
+"""Code features, roofline, estimates and bottleneck diagnosis."""

@@ -1,0 +1,1 @@
+"""Types, settings and errors shared by every layer."""

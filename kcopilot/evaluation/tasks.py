@@ -1,0 +1,45 @@
+"""Finds a task by path or by the name of a bundled example."""
+
+import ast
+from pathlib import Path
+
+from kcopilot.core.errors import UserError
+from kcopilot.core.resources import knowledge_files
+from kcopilot.core.task import Task
+from kcopilot.core.textfile import read_text
+
+
+def examples() -> dict[str, str]:
+    """Each bundled example's name and the first line of its docstring."""
+    return {
+        name: (ast.get_docstring(_parse(read_text(path, "example"), path)) or "").partition("\n")[0]
+        for name, path in knowledge_files("examples", "*.py").items()
+    }
+
+
+def load_task(name_or_path: str) -> Task:
+    """Reads and parses the file without running it."""
+    path = Path(name_or_path).expanduser()
+    bundled = knowledge_files("examples", "*.py")
+    if name_or_path in bundled and not path.is_file():
+        path = bundled[name_or_path]
+    elif name_or_path.isidentifier() and not path.exists():
+        raise UserError(
+            f"There is no task file or example named {name_or_path}.",
+            f"Give the path of a task file, or one of: {', '.join(bundled)}.",
+        )
+    source = read_text(path, "task file")
+    _parse(source, path)
+    return Task(name=path.stem, source=source, path=str(path.resolve()))
+
+
+def _parse(source: str, path: Path) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except SyntaxError as error:
+        raise UserError(
+            f"The task file {path} has a syntax error on line {error.lineno}: {error.msg}.",
+            "Correct that line.",
+        ) from None
+    except (RecursionError, MemoryError):
+        raise UserError(f"The task file {path} is nested too deeply to parse.", "Simplify it.") from None

@@ -1,0 +1,1 @@
+"""Memory as a cache: entries, retrieval, the working set and what is learned."""

@@ -1,0 +1,1 @@
+"""Who writes the candidates: Claude, the built-in generator or an outside agent."""

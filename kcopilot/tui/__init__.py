@@ -1,0 +1,1 @@
+"""The Textual screen: a view of the store that writes commands."""

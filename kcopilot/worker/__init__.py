@@ -1,0 +1,1 @@
+"""Runs tasks and candidates. Imports nothing else from kcopilot and speaks JSON lines."""
