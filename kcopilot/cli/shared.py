@@ -1,0 +1,74 @@
+"""Options and output that the commands share.
+
+An option that has a setting defaults to None, which `load_settings` takes as not given.
+"""
+
+import ast
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from rich.console import Console
+from typer import Option
+
+from kcopilot.core.errors import UserError
+from kcopilot.core.hardware import TARGETS
+
+_JUDGING = "Judging"
+
+DbOption = Annotated[Path | None, Option("--db", metavar="FILE", help="The database to use.")]
+JsonOption = Annotated[bool, Option("--json", help="Print one JSON value; progress goes to stderr.")]
+
+
+def _judging(flag: str, metavar: str, description: str) -> Any:
+    return Option(flag, metavar=metavar, help=description, rich_help_panel=_JUDGING)
+
+
+PrecisionOption = Annotated[
+    str | None, _judging("--precision", "NAME", "as-written, tf32, bf16 or fp16, for baselines too.")
+]
+TargetOption = Annotated[
+    str | None, _judging("--target", "GPU", f"What to build for without a GPU: {', '.join(TARGETS)}.")
+]
+SetOption = Annotated[
+    list[str] | None, _judging("--set", "NAME=VALUE", "Override a top-level size of the task. Repeatable.")
+]
+AtolOption = Annotated[float | None, _judging("--atol", "X", "Absolute tolerance, instead of calibrated.")]
+RtolOption = Annotated[float | None, _judging("--rtol", "X", "Relative tolerance, instead of calibrated.")]
+TimeoutOption = Annotated[float | None, _judging("--timeout", "SECONDS", "Time limit for one candidate.")]
+
+# Text is never parsed as markup: code and compiler output are full of brackets.
+stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+stderr = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """Text from a user, model or compiler with its control characters made visible, for a terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False), flush=True)
+
+
+def parse_sizes(assignments: list[str] | None) -> dict[str, Any] | None:
+    """The `sizes` setting from `--set NAME=VALUE` flags, whose values are Python literals."""
+    return dict(map(_parse_size, assignments)) if assignments else None
+
+
+def _parse_size(assignment: str) -> tuple[str, Any]:
+    name, _, literal = (part.strip() for part in assignment.partition("="))
+    try:
+        value = ast.literal_eval(literal)
+        json.dumps(value, allow_nan=False)
+        if name.isidentifier():
+            return name, value
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        pass
+    raise UserError(
+        f"--set {assignment[:80]} is not a name and a plain value.",
+        "Write it as --set batch_size=16 or --set 'shape=(8, 128)'.",
+    )

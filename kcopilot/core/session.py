@@ -1,0 +1,187 @@
+"""A session as it is stored: its options, attempts and calls, and the events and commands around it."""
+
+from typing import Any, Literal
+
+from kcopilot.core.evaluation import Evaluation, Timing, Verdict
+from kcopilot.core.facts import Diagnosis, Role
+from kcopilot.core.memory import SkillChoice, WorkingSet
+from kcopilot.core.prices import Price, Usage
+from kcopilot.core.record import Record
+from kcopilot.core.task import JudgeOptions, Language, Machine, Task, TaskSpec
+
+ProposerName = Literal["claude", "builtin", "external"]
+SessionStatus = Literal["running", "paused", "waiting", "finished", "failed"]
+CRITICS: tuple[Role, ...] = ("policy_critic", "gap_critic", "update_critic")
+
+
+class ModelOptions(Record):
+    """How Claude is called. Credentials are never among them."""
+
+    name: str
+    base_url: str | None = None
+    max_tokens: int
+    price: Price | None
+    max_cost: float | None
+    """None only when the price is unknown."""
+
+
+class SessionOptions(Record):
+    proposer: ProposerName
+    why: str
+    """Which proposer is at work and why, in a sentence."""
+    model: ModelOptions | None = None
+    language: Language = "triton"
+    steps: int
+    budget: int
+    use_memory: bool = True
+    seed: bool = True
+    auto_approve: bool = False
+    ncu: bool = True
+    stop_at_roofline: bool = True
+    judge: JudgeOptions = JudgeOptions()
+    out: str | None = None
+    """Where the best kernel is written whenever there is a new one."""
+
+
+class Session(Record):
+    id: int
+    task: Task
+    options: SessionOptions
+    status: SessionStatus
+    reason: str | None = None
+    """Why it is not running, with the remedy if it failed."""
+    machine: Machine | None = None
+    """Where it was last judged. None, like `spec`, until the worker has opened the task."""
+    spec: TaskSpec | None = None
+
+
+class SessionSummary(Record):
+    id: int
+    task: str
+    status: SessionStatus
+    proposer: ProposerName
+    attempts: int
+    best: Timing | None
+    created_at: float
+
+
+class Attempt(Record):
+    number: int
+    """From 1 within its session."""
+    call: int
+    """The call that proposed it, whose briefing says why."""
+    proposer: ProposerName
+    parent: int | None
+    """The working kernel that it builds on. A repair has the parent, skill and prediction of its plan."""
+    repairs: int | None = None
+    """The failed attempt that it sets out to mend."""
+    idea: str
+    skill: str | None = None
+    predicted_gain: float | None = None
+    cited: list[str] = []
+    source: str
+    fingerprint: str
+    recipe: dict[str, Any] | None = None
+    """The built-in proposer's own description of the kernel."""
+    evaluation: Evaluation | None = None
+    """None until it has been judged on the session's present machine."""
+    promoted: bool = False
+    """It became the best with its verdict when it was judged."""
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.evaluation.verdict if self.evaluation else None
+
+    @property
+    def timing(self) -> Timing | None:
+        """Only of a candidate that matches the reference."""
+        if self.evaluation and self.evaluation.verdict.matches_reference:
+            return self.evaluation.timing
+        return None
+
+    @property
+    def failed(self) -> bool:
+        verdict = self.verdict
+        return verdict is not None and not verdict.matches_reference and verdict != Verdict.UNVERIFIED
+
+
+class Plan(Record):
+    """What a call asks for."""
+
+    role: Role
+    proposer: ProposerName
+    parent: int | None = None
+    repairs: int | None = None
+    skill: str | None = None
+    """The one that memory suggests. A model may choose another."""
+
+
+class Briefing(Record):
+    """A plan with everything behind it."""
+
+    plan: Plan
+    diagnosis: Diagnosis
+    """Of the plan's parent."""
+    choices: list[SkillChoice]
+    """The audit of every skill, best first."""
+    working_set: WorkingSet | None
+    """With the built-in proposer, what a model would be sent. None when it cannot be packed."""
+    problem: str | None = None
+    """Why it cannot be packed, with the remedy."""
+
+
+CallState = Literal["open", "answered", "used", "wasted", "dropped"]
+"""`open` awaits a reply; `answered` has one not yet read; `used` gave an attempt or a critique; `wasted`
+gave neither; `dropped` failed, was interrupted or was replaced by a fresher prompt."""
+
+
+class Call(Record):
+    """One request to a proposer, and its reply."""
+
+    id: int
+    plan: Plan
+    state: CallState
+    reply: str = ""
+    """As far as it got."""
+    recipe: dict[str, Any] | None = None
+    note: str | None = None
+    """What was wrong with the reply, or why there is none."""
+    usage: Usage | None = None
+    cost_usd: float | None = None
+
+
+EventKind = Literal[
+    "status",  # text: the reason; data: status
+    "opened",  # the worker described the machine and the task
+    "call",  # a proposer was asked; data: role
+    "thinking",  # text: the next piece of the model's thinking
+    "text",  # text: the next piece of the reply
+    "reply",  # the call ended; text: its usage or its failure
+    "attempt",  # a candidate was stored; text: its idea
+    "stage",  # text: open, build, check, time, profile, remeasure, ncu or baseline
+    "verdict",  # an attempt was judged, or its evaluation was refined; text: the message
+    "best",  # an attempt was promoted
+    "learned",  # text: the entry's title; data: entry, status
+    "notice",  # text: something that the engineer should know
+]
+
+
+class Event(Record):
+    id: int
+    at: float
+    kind: EventKind
+    text: str = ""
+    attempt: int | None = None
+    call: int | None = None
+    data: dict[str, Any] = {}
+
+
+CommandKind = Literal["pause", "step", "resume", "budget", "more_steps", "profile"]
+
+
+class Command(Record):
+    """A request to whichever process drives the session, obeyed between calls and evaluations."""
+
+    kind: CommandKind
+    value: int | None = None
+    """Tokens for `budget`, a count for `more_steps`, an attempt's number for `profile`."""
