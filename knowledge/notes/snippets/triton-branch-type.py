@@ -1,0 +1,27 @@
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def kernel(x_ptr, out_ptr, n, BLOCK: tl.constexpr):
+    cols = tl.arange(0, BLOCK)
+    offsets = tl.program_id(0) * n + cols
+    mask = cols < n
+    x = tl.load(x_ptr + offsets, mask=mask, other=0.0)
+    if tl.program_id(0) > 0:  # noqa: SIM108
+        y = x
+    else:
+        y = 0.0
+    tl.store(out_ptr + offsets, y, mask=mask)
+
+
+class ModelNew(torch.nn.Module):
+    def forward(self, x):
+        out = torch.empty_like(x)
+        kernel[(x.shape[0],)](x, out, x.shape[1], BLOCK=1024)
+        return out
+
+
+FIXES = [{"y = 0.0": "y = tl.zeros_like(x)"}, {"tl.program_id(0) > 0": "BLOCK > 16"}]
+OTHER_FORMS = [{"y = 0.0": "y = x if n > 2 else 0.0"}, {"y = 0.0": "y = x\n        x = x.to(tl.float16)"}]

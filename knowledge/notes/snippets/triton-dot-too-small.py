@@ -1,0 +1,23 @@
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def kernel(x_ptr, out_ptr, n, BLOCK: tl.constexpr):
+    side = tl.arange(0, BLOCK)
+    tile = side[:, None] * n + side[None, :]
+    a = tl.load(x_ptr + tile)
+    b = a.to(tl.float16)
+    y = tl.dot(b, b)
+    tl.store(out_ptr + tile, y)
+
+
+class ModelNew(torch.nn.Module):
+    def forward(self, x):
+        out = torch.empty_like(x)
+        kernel[(1,)](x, out, x.shape[1], BLOCK=4)
+        return out
+
+
+FIXES = [{"BLOCK=4": "BLOCK=max(16, 4)"}, {"BLOCK=4": "BLOCK=32", "tl.float16": "tl.int8"}]

@@ -1,0 +1,27 @@
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def kernel(x_ptr, out_ptr, n, BLOCK: tl.constexpr):
+    cols = tl.arange(0, BLOCK)
+    offsets = tl.program_id(0) * n + cols
+    mask = cols < n
+    x = tl.load(x_ptr + offsets, mask=mask, other=0.0)
+    tl.store(out_ptr + tl.program_id(0), tl.sum(x, axis=0), mask=mask)
+
+
+class ModelNew(torch.nn.Module):
+    def forward(self, x):
+        out = torch.empty_like(x)
+        kernel[(x.shape[0],)](x, out, x.shape[1], BLOCK=1024)
+        return out
+
+
+FIXES = [{"axis=0), mask=mask": "axis=0)"}]
+OTHER_FORMS = [
+    {"tl.sum(x, axis=0), mask=mask": "x"},
+    {"tl.program_id(0), tl.sum(x, axis=0), mask=mask": "cols, x[None, :] + tl.zeros((2, 1), tl.float32)"},
+    {"tl.store": "tl.atomic_add", "tl.sum(x, axis=0), mask=mask": "x"},
+]
