@@ -5,6 +5,17 @@ from typing import Literal
 from kcopilot.core.record import Record
 
 FactValue = bool | float | str
+Facts = dict[str, FactValue]
+
+
+class KernelDiagnosis(Record):
+    """The bottleneck of one kernel, or of the time between kernels."""
+
+    name: str
+    share: float
+    """Of one call's time, 0 to 1."""
+    state: str
+    reason: str
 
 
 class Diagnosis(Record):
@@ -14,8 +25,12 @@ class Diagnosis(Record):
     """Secondary traits, sorted."""
     summary: str
     """The bottleneck in a sentence."""
-    facts: dict[str, FactValue]
+    facts: Facts
     """From the graph, the code and the profile. A fact that is unknown is absent."""
+    related: str | None = None
+    """For a newly founded state, the known state whose skills it starts from."""
+    kernels: list[KernelDiagnosis] = []
+    """Slowest first."""
 
 
 class GateResult(Record):

@@ -1,0 +1,47 @@
+"""A digest of what a candidate does, so that the same one is never evaluated twice.
+
+Calling two different candidates the same would hide one from the evaluator, so whatever cannot be
+parsed cleanly is compared as it was written.
+"""
+
+import ast
+import hashlib
+import warnings
+
+from kcopilot.analysis.cuda_features import is_cuda
+from kcopilot.analysis.syntax import parse, text, walk
+
+
+def fingerprint(source: str) -> str:
+    """Equal for sources that differ only in comments, docstrings and layout, in Python or embedded CUDA."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Such as an invalid escape in a string.
+            canonical = ast.unparse(_Canonical().visit(ast.parse(source)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        canonical = source.replace("\r\n", "\n").rstrip()
+    return hashlib.sha256(canonical.encode(errors="backslashreplace")).hexdigest()[:32]
+
+
+class _Canonical(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        is_docstring = isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+        return None if is_docstring else self.generic_visit(node)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        if isinstance(node.value, str) and is_cuda(node.value):
+            return ast.Constant(_cuda_tokens(node.value))
+        return node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        """The pieces of an f-string are fragments: a comment in one may swallow the next."""
+        return node
+
+
+def _cuda_tokens(source: str) -> str:
+    root = parse(source, "cuda")
+    if root.has_error:
+        return source
+    # Node types keep what line breaks decide, such as where a preprocessor directive ends.
+    return "\0".join(
+        node.type if node.children else text(node) for node in walk(root) if node.type != "comment"
+    )
