@@ -114,6 +114,8 @@ class Plan(Record):
     repairs: int | None = None
     skill: str | None = None
     """The one that memory suggests. A model may choose another."""
+    seed: bool = False
+    """The built-in first draft of a model's session, which costs no step."""
 
 
 class Briefing(Record):
@@ -148,20 +150,22 @@ class Call(Record):
     """What was wrong with the reply, or why there is none."""
     usage: Usage | None = None
     cost_usd: float | None = None
+    """None for a call that has no usage, or whose price is unknown."""
 
 
 EventKind = Literal[
     "status",  # text: the reason; data: status
     "opened",  # the worker described the machine and the task
-    "call",  # a proposer was asked; data: role
+    "call",  # a proposer was asked; data: role, proposer
     "thinking",  # text: the next piece of the model's thinking
     "text",  # text: the next piece of the reply
-    "reply",  # the call ended; text: its usage or its failure
+    "reply",  # a call changed state; text: its usage, when the reply has just arrived
     "attempt",  # a candidate was stored; text: its idea
     "stage",  # text: open, build, check, time, profile, remeasure, ncu or baseline
-    "verdict",  # an attempt was judged, or its evaluation was refined; text: the message
-    "best",  # an attempt was promoted
+    "verdict",  # an attempt was judged, or its evaluation was refined; text: the message; data: verdict
+    "best",  # an attempt was promoted; data: verdict, correct or no_kernel
     "learned",  # text: the entry's title; data: entry, status
+    "command",  # the driver took up a command; text: its kind; data: value
     "notice",  # text: something that the engineer should know
 ]
 

@@ -27,6 +27,12 @@ class Lease:
         self._session = session
         self._descriptor: int | None = None
 
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
     def acquire(self) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not self._try_to_lock():

@@ -1,5 +1,6 @@
 """Every query about sessions. `SessionStore` is one session's rows, on the calling thread's connection."""
 
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -15,6 +16,9 @@ from kcopilot.store.calls import Calls
 from kcopilot.store.database import open_database, transaction
 from kcopilot.store.journal import Commands, Events
 from kcopilot.store.rows import insert, select
+
+StoreError = sqlite3.Error
+"""A full disk, a damaged file, or a lock that outlasts the wait."""
 
 _LARGEST_ID = 2**63 - 1
 

@@ -1,0 +1,122 @@
+"""Short-term memory: all that a session has done, and what follows from it.
+
+The loop keeps no state of its own. Its next move is a function of this, read afresh from the store.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from kcopilot.core.evaluation import Verdict
+from kcopilot.core.prices import Usage
+from kcopilot.core.session import CRITICS, Attempt, Call, Session
+from kcopilot.store.sessions import SessionStore
+
+
+@dataclass(frozen=True)
+class History:
+    session: Session
+    attempts: list[Attempt]
+    calls: list[Call]
+
+    @classmethod
+    def load(cls, store: SessionStore) -> Self:
+        with store.reading():
+            session = store.session()
+            return cls(session, store.attempts.all(session.machine), store.calls.all())
+
+    def attempt(self, number: int | None) -> Attempt | None:
+        return self.attempts[number - 1] if number and 0 < number <= len(self.attempts) else None
+
+    @property
+    def latest(self) -> Attempt | None:
+        return self.attempts[-1] if self.attempts else None
+
+    @property
+    def unjudged(self) -> Attempt | None:
+        return next((attempt for attempt in self.attempts if attempt.evaluation is None), None)
+
+    @property
+    def open_calls(self) -> list[Call]:
+        return [call for call in self.calls if call.state == "open"]
+
+    def champion(self, verdict: Verdict) -> Attempt | None:
+        """The last to have beaten, beyond noise, the one before it with this verdict."""
+        return next((a for a in reversed(self.attempts) if a.promoted and a.verdict == verdict), None)
+
+    @cached_property
+    def best(self) -> Attempt | None:
+        """The best kernel. A candidate made of library calls alone is never this."""
+        return self.champion(Verdict.CORRECT)
+
+    @cached_property
+    def best_without_kernel(self) -> Attempt | None:
+        return self.champion(Verdict.NO_KERNEL)
+
+    @cached_property
+    def leader(self) -> Attempt | None:
+        """The best to build on: the best kernel, unless library calls alone clearly beat it."""
+        kernel, library = self.best, self.best_without_kernel
+        if kernel and library and library.timing and library.timing.beats(kernel.timing):
+            return library
+        return kernel or library
+
+    def lineage(self, number: int | None) -> list[Attempt]:
+        """An attempt and its ancestors, oldest first."""
+        return self._follow(number, "parent")
+
+    def repair_chain(self, number: int | None) -> list[Attempt]:
+        """The failure that began a chain of repairs, and each repair up to this attempt."""
+        return self._follow(number, "repairs")
+
+    def children(self, parent: int | None) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.parent == parent]
+
+    def gain(self, attempt: Attempt) -> float | None:
+        """Its speed-up over its parent, or over eager if it has none."""
+        parent = self.attempt(attempt.parent)
+        if attempt.timing is None or (parent and parent.timing is None):
+            return None
+        return attempt.timing.speedup / (parent.timing.speedup if parent and parent.timing else 1.0)
+
+    @cached_property
+    def tried(self) -> dict[str, int]:
+        """Each candidate's number by its fingerprint."""
+        return {attempt.fingerprint: attempt.number for attempt in self.attempts}
+
+    @cached_property
+    def steps(self) -> list[Call]:
+        """The calls that used up a step: those for a candidate, even in vain. Seeds and critics are free."""
+        fruitful = {attempt.call for attempt in self.attempts}
+        return [
+            call
+            for call in self.calls
+            if not call.plan.seed
+            and (call.id in fruitful or (call.state == "wasted" and call.plan.role not in CRITICS))
+        ]
+
+    @property
+    def usage(self) -> Usage:
+        counted = [call.usage for call in self.calls if call.usage]
+        fields = ("input", "output", "cache_write", "cache_read")
+        totals = {name: sum(getattr(usage, name) for usage in counted) for name in fields}
+        return Usage(**totals, complete=all(usage.complete for usage in counted))
+
+    @property
+    def known_cost_usd(self) -> float:
+        return sum((call.cost_usd or 0.0 for call in self.calls), 0.0)
+
+    @property
+    def cost_usd(self) -> float | None:
+        """None when a model's price is unknown, or when an outside agent did the spending."""
+        unknown = (
+            call.plan.proposer == "external" or (call.usage and call.cost_usd is None) for call in self.calls
+        )
+        return None if any(unknown) else self.known_cost_usd
+
+    def _follow(self, number: int | None, link: str) -> list[Attempt]:
+        found = []
+        while attempt := self.attempt(number):
+            found.append(attempt)
+            number = getattr(attempt, link)
+        return found[::-1]

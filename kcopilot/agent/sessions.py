@@ -1,0 +1,103 @@
+"""Starts, reopens and lists sessions. None of this waits for a worker."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from kcopilot.agent.commands import after_commands
+from kcopilot.agent.history import History
+from kcopilot.agent.output import check_destination, write_candidate
+from kcopilot.core.session import SessionOptions, SessionSummary
+from kcopilot.core.settings import Settings, load_settings
+from kcopilot.core.task import Task
+from kcopilot.proposers.roster import choose_proposer
+from kcopilot.store import sessions
+from kcopilot.store.database import open_database
+from kcopilot.store.lease import Lease
+from kcopilot.store.sessions import SessionStore
+
+
+def start_session(settings: Settings, task: Task, out: Path | None = None) -> int:
+    """A new session's id. It is `running`, and begins once it has a `Driver`."""
+    options = SessionOptions(
+        **choose_proposer(settings),
+        language=settings.language,
+        steps=settings.steps,
+        budget=settings.budget,
+        use_memory=settings.memory,
+        seed=settings.seed,
+        auto_approve=settings.auto_approve,
+        ncu=settings.ncu,
+        judge=settings.judge_options(),
+        out=str(check_destination(out, task, settings.db)) if out else None,
+    )
+    with closing(open_database(settings.db)) as db:
+        session = sessions.create_session(db, task, options)
+        if options.model and options.model.price is None:
+            notice = f"The price of {options.model.name} is unknown, so only the step limit bounds the cost."
+            SessionStore(db, session).events.add("notice", notice)
+    return session
+
+
+def reopen_session(
+    database: Path,
+    session: int,
+    *,
+    steps: int | None = None,
+    budget: int | None = None,
+    out: Path | None = None,
+    **proposer_flags: Any,
+) -> None:
+    """Sets a session running again. It keeps its own options, but for those given here.
+
+    `steps` counts from where it stands. `proposer_flags` are the settings proposer, model, base_url and
+    max_cost, each None to keep it.
+    """
+    load_settings(steps=steps, budget=budget, **proposer_flags)
+    with (
+        closing(SessionStore.open(database, session)) as store,
+        Lease(database, session),
+        store.transaction(),
+    ):
+        history = History.load(store)
+        pending = store.commands.pending()
+        options = after_commands(history.session, pending.values()).options
+        changes = _proposer_changes(options, proposer_flags)
+        if steps:
+            changes |= {"steps": len(history.steps) + steps, "stop_at_roofline": False}
+        if budget:
+            changes["budget"] = budget
+        if out:
+            destination = check_destination(out, history.session.task, database)
+            changes["out"] = str(destination)
+            if history.best:
+                write_candidate(destination, history.best.source)
+        for command in pending:
+            store.commands.mark_obeyed(command)
+        store.set_options(options.model_copy(update=changes))
+        store.events.add("command", "resume")
+        store.set_status("running")
+
+
+def list_sessions(database: Path) -> list[SessionSummary]:
+    """Oldest first. One whose driver was killed is `paused`."""
+    with closing(open_database(database)) as db:
+        return [
+            summary.model_copy(update={"status": "paused"})
+            if summary.status == "running" and not Lease(database, summary.id).is_held()
+            else summary
+            for summary in sessions.list_sessions(db)
+        ]
+
+
+def _proposer_changes(options: SessionOptions, flags: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in flags.items() if value is not None}
+    if not given and options.model is None:
+        return {}
+    kept: dict[str, Any] = {"proposer": options.proposer, "language": options.language}
+    if model := options.model:
+        kept |= {"model": model.name, "base_url": model.base_url, "max_cost": model.max_cost}
+        # Prices and max_tokens are read afresh, as changing them is the remedy for some failures.
+        if model.price:
+            kept["prices"] = {model.name: model.price} | load_settings().prices
+    return choose_proposer(load_settings(**kept | given))

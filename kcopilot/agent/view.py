@@ -1,0 +1,114 @@
+"""What a front end sees of a session, and how it steers it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from kcopilot.agent.commands import after_commands, check_command
+from kcopilot.agent.history import History
+from kcopilot.agent.planner import Planner
+from kcopilot.agent.situation import situation_at
+from kcopilot.core.facts import Diagnosis
+from kcopilot.core.session import Attempt, Briefing, Command, CommandKind, Event
+from kcopilot.memory.memory import Memory
+from kcopilot.proposers.roster import assemble
+from kcopilot.store.lease import Lease
+from kcopilot.store.sessions import SessionStore
+
+_CHANGES_ATTEMPTS = ("attempt", "verdict")
+
+
+class View:
+    """It has its own connection, so each thread makes its own View.
+
+    It works alike whether the session's driver is in this process, in another, or absent.
+    """
+
+    def __init__(self, database: Path, session: int) -> None:
+        self._store = SessionStore.open(database, session)
+        self._lease = Lease(database, session)
+        self._proposers = assemble(self._store.session().options)
+        self._history: History | None = None
+        self._seen = 0
+        self.memory = Memory(self._store.db)
+        """For listing entries, and for pins, evictions and approvals."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def events(self, after: int = 0, limit: int | None = None) -> list[Event]:
+        """Those with an id above `after`. Cheap enough to poll; nothing in `history` changes without one."""
+        return self._store.events.after(after, limit)
+
+    def last_event(self) -> int:
+        return self._store.events.last_id()
+
+    def history(self) -> History:
+        """The session with its attempts and calls. Only rows that have changed are read again.
+
+        A new budget or step limit shows as soon as it is sent, before the driver has obeyed it.
+        """
+        with self._store.reading():
+            self._history = self._refreshed()
+            self._seen = self.last_event()
+            session = after_commands(self._history.session, self.pending_commands())
+        return self._history if session == self._history.session else replace(self._history, session=session)
+
+    def briefing(self, call: int) -> Briefing:
+        """The diagnosis, skill audit and working set behind a call, such as `attempt.call`."""
+        return self._store.calls.briefing(call)
+
+    def diagnosis(self, attempt: Attempt) -> Diagnosis | None:
+        """An attempt's own bottleneck. None unless it ran correctly."""
+        return situation_at(self.history().session, attempt).diagnosis if attempt.timing else None
+
+    def preview(self) -> Briefing | None:
+        """The next step as things now stand. It stores and spends nothing. None until the task is open."""
+        history = self.history()
+        return Planner(history, self.memory, self._proposers).preview() if history.session.spec else None
+
+    def room_for_pins(self) -> int | None:
+        """The tokens that further pins may take, for `Memory.act`. None until the task is open."""
+        briefing = self.preview()
+        if briefing is None:
+            return None
+        if briefing.working_set is None:
+            return 0
+        packed = briefing.working_set
+        included = [decision for decision in packed.decisions if decision.included]
+        session = self._store.id
+        optional = [d.tokens for d in included if self.memory.get(d.id, session).override != "pinned"]
+        return packed.budget - packed.tokens + sum(optional)
+
+    def send(self, kind: CommandKind, value: int | None = None) -> None:
+        """Queues a command for the driver. Sent before the driver starts, `pause` makes it start paused."""
+        command = Command(kind=kind, value=value)
+        check_command(command)
+        self._store.commands.add(command)
+
+    def pending_commands(self) -> list[Command]:
+        """Sent but not yet obeyed, as a call or an evaluation is in flight."""
+        return list(self._store.commands.pending().values())
+
+    def has_driver(self) -> bool:
+        return self._lease.is_held()
+
+    def _refreshed(self) -> History:
+        known, events = self._history, self.events(self._seen) if self._history else []
+        if known is None or any(event.kind == "opened" for event in events):
+            return History.load(self._store)
+        if not events:
+            return known
+        session, attempts, calls = self._store.session(), known.attempts, known.calls
+        changed = (event.attempt for event in events if event.attempt and event.kind in _CHANGES_ATTEMPTS)
+        if first := min(changed, default=None):
+            attempts = attempts[: first - 1] + self._store.attempts.all(session.machine, first)
+        if first := min((event.call for event in events if event.call), default=None):
+            calls = [call for call in calls if call.id < first] + self._store.calls.all(first)
+        return History(session, attempts, calls)

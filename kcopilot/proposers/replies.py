@@ -1,0 +1,96 @@
+"""Reads a candidate and its plan out of a reply, which may be Markdown or a bare Python file."""
+
+import ast
+import re
+import textwrap
+import warnings
+
+from kcopilot.core.record import Record
+
+MAX_IDEA_LENGTH = 300
+_MAX_GAIN = 1000.0
+_FENCE = re.compile(r"[ \t]*(`{3,}|~{3,})([^`]*)")
+_DEFINES_CANDIDATE = re.compile(r"^(class[ \t]+ModelNew\b|ModelNew[ \t]*=)", re.MULTILINE)
+_FIELD = re.compile(r"[ \t#*>-]{0,8}(idea|skill|gain|used)\*{0,2}:\*{0,2}(.*)", re.IGNORECASE)
+_ID = re.compile(r"\w(?:[\w.:/#-]*\w)?")
+
+
+class Proposal(Record):
+    source: str
+    idea: str = ""
+    skill: str | None = None
+    """As the reply names it. Whether there is such a skill is for the reader to check."""
+    gain: float | None = None
+    used: list[str] = []
+
+
+def read_proposal(reply: str) -> Proposal | None:
+    """None unless the reply holds a whole candidate. Of several, the last is taken as the final word."""
+    blocks, prose, unclosed = _split(reply)
+    candidates = [block for block in blocks if _DEFINES_CANDIDATE.search(block)]
+    # A bare file may have fences in its strings. One with none may be broken, which the evaluator will say.
+    if _DEFINES_CANDIDATE.search(reply) and (not (blocks or unclosed) or _is_python(reply)):
+        source, prose = reply, [line for line in reply.split("\n") if line.startswith("#")]
+    elif candidates:
+        source = candidates[-1]
+    else:
+        return None
+    fields = {match[1].lower(): match[2].strip() for match in map(_FIELD.match, prose) if match}
+    skill = _ID.search(fields.get("skill", "").lower())
+    return Proposal(
+        source=source,
+        idea=fields.get("idea", "")[:MAX_IDEA_LENGTH],
+        skill=skill[0] if skill else None,
+        gain=_gain(fields.get("gain", "")),
+        used=list(dict.fromkeys(_ID.findall(fields.get("used", "")))),
+    )
+
+
+def write_proposal(proposal: Proposal) -> str:
+    return f"Idea: {proposal.idea}\nSkill: {proposal.skill}\n\n{fenced(proposal.source, 'python')}\n"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A Markdown code block that nothing in `text` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def _split(reply: str) -> tuple[list[str], list[str], bool]:
+    """The closed code blocks, the lines outside any block, and whether the last block was left open."""
+    blocks: list[str] = []
+    prose: list[str] = []
+    code: list[str] = []
+    opening = None
+    for line in reply.split("\n"):
+        fence = _FENCE.fullmatch(line.rstrip())
+        if opening is None:
+            if fence:
+                opening, code = fence[1], []
+            else:
+                prose.append(line)
+        elif fence and fence[1].startswith(opening) and not fence[2]:
+            block = "\n".join(code) + "\n"
+            blocks.append(textwrap.dedent(block) if block.startswith(" ") else block)
+            opening = None
+        else:
+            code.append(line)
+    return blocks, prose, opening is not None
+
+
+def _is_python(text: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def _gain(text: str) -> float | None:
+    """`1.2`, `1.2x` and `20%` all give 1.2."""
+    match = re.search(r"(\d+(?:\.\d+)?) ?(%?)", text[:80])
+    if not match:
+        return None
+    gain = 1 + float(match[1]) / 100 if match[2] else float(match[1])
+    return gain if 0 < gain <= _MAX_GAIN else None
