@@ -20,5 +20,5 @@ class ModelNew(torch.nn.Module):
 
 FIXES = [{"__global__": "using int64_t = long long;\n__global__"}]
 OTHER_FORMS = [
-    {"int64_t at = i;": "int at = i; uint64_t a; int32_t b; uint32_t c; int8_t d; uint8_t e; uintptr_t f;"}
+    {"int64_t at = i;": ("int at = i; uint64_t a; int32_t b; uint32_t c; int8_t d; uint8_t e; uintptr_t f;")}
 ]

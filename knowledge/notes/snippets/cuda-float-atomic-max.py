@@ -20,7 +20,10 @@ class ModelNew(torch.nn.Module):
 
 FIXES = [
     {
-        "atomicMax(out, v);": "if (__float_as_int(v) >= 0) atomicMax((int*)out, __float_as_int(v));\nelse atomicMin((unsigned*)out, __float_as_uint(v));"
+        "atomicMax(out, v);": (
+            "if (__float_as_int(v) >= 0) atomicMax((int*)out, __float_as_int(v));\n"
+            "else atomicMin((unsigned*)out, __float_as_uint(v));"
+        )
     }
 ]
 OTHER_FORMS = [{"atomicMax": "atomicMin"}]

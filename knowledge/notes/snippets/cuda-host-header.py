@@ -24,4 +24,4 @@ FIXES = [
         "expf(x[i])": "fmaxf(expf(x[(size_t)min(i, n)]), 0.0f)",
     }
 ]
-OTHER_FORMS = [{"math.h": "cstdint"}]
+OTHER_FORMS = [{"math.h": "cstdint"}, {"math.h": "torch/extension.h"}]

@@ -19,7 +19,9 @@ class ModelNew(torch.nn.Module):
 
 FIXES = [
     {
-        "__global__": "#define INFINITY __int_as_float(0x7f800000)\n#define FLT_MAX 3.402823466e+38f\n__global__",
+        "__global__": (
+            "#define INFINITY __int_as_float(0x7f800000)\n#define FLT_MAX 3.402823466e+38f\n__global__"
+        ),
         "x[i])": "fminf(x[i], FLT_MAX))",
     }
 ]

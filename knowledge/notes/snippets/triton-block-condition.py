@@ -24,6 +24,8 @@ class ModelNew(torch.nn.Module):
 
 FIXES = [
     {
-        "if x < 0:\n        y = 0.1 * x": "if tl.max((x < 0).to(tl.int32), axis=0) > 0:\n        y = tl.where(x > 0, x, 0.1 * x)"
+        "if x < 0:\n        y = 0.1 * x": (
+            "if tl.max((x < 0).to(tl.int32), axis=0) > 0:\n        y = tl.where(x > 0, x, 0.1 * x)"
+        )
     }
 ]

@@ -23,7 +23,7 @@ class ModelNew(torch.nn.Module):
 FIXES = [
     {
         "mask=mask, other=0.0": "boundary_check=(0,), padding_option='zero'",
-        "tl.store(out_ptr + offsets, y, mask=mask)": "tl.store(row, y.to(out_ptr.dtype.element_ty), boundary_check=(0,))",
+        "out_ptr + offsets, y, mask=mask": "row, y.to(out_ptr.dtype.element_ty), boundary_check=(0,)",
     }
 ]
 OTHER_FORMS = [{"row, mask=mask, other=0.0": "x_ptr + offsets, boundary_check=(0,)"}]

@@ -27,7 +27,9 @@ def get_inputs():
 FIXES = [{"other=0.0)": "other=0.0).to(tl.float32)"}]
 OTHER_FORMS = [
     {
-        "import triton.language as tl\n": "import triton.language as tl\nfrom triton.language.extra import libdevice\n",
+        "import triton.language as tl\n": (
+            "import triton.language as tl\nfrom triton.language.extra import libdevice\n"
+        ),
         "tl.exp": "libdevice.tanh",
     },
     {"tl.exp": "tl.sigmoid"},

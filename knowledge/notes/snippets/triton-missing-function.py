@@ -22,8 +22,18 @@ class ModelNew(torch.nn.Module):
 
 FIXES = [
     {
-        "import triton.language as tl\n": "import triton.language as tl\nfrom triton.language.extra import libdevice\n",
-        "tl.tanh(x)": "libdevice.tanh(x) + libdevice.pow(x, 2.5) + libdevice.log1p(x) + libdevice.expm1(x)\n    y = tl.where(libdevice.isnan(y), float('inf'), libdevice.rint(y)) * tl.sigmoid(x)\n    y = tl.exp(tl.exp2(tl.log(tl.log2(tl.sqrt(tl.rsqrt(tl.sin(tl.cos(tl.erf(y)))))))))\n    y = tl.fma(tl.abs(y), tl.floor(y), tl.clamp(tl.ceil(y), 0.0, 1.0))",
+        "import triton.language as tl\n": (
+            "import triton.language as tl\nfrom triton.language.extra import libdevice\n"
+        ),
+        "tl.tanh(x)": (
+            "libdevice.tanh(x) + libdevice.pow(x, 2.5) + libdevice.log1p(x) + "
+            "libdevice.expm1(x)\n"
+            "    y = tl.where(libdevice.isnan(y), float('inf'), libdevice.rint(y)) * "
+            "tl.sigmoid(x)\n"
+            "    y = tl.exp(y) + tl.log(y) + tl.sqrt(y) + tl.rsqrt(y) + tl.sin(y) + tl.cos(y)"
+            "\n"
+            "    y = tl.erf(y) + tl.abs(y) + tl.floor(y) + tl.clamp(y, 0.0, 1.0)"
+        ),
     }
 ]
 OTHER_FORMS = [

@@ -24,4 +24,5 @@ FIXES = [{"BLOCK=x.shape[1]": "BLOCK=triton.next_power_of_2(x.shape[1])"}]
 OTHER_FORMS = [
     {"BLOCK=x.shape[1]": "BLOCK=1024", "x * 2": "x + tl.zeros((1000,), tl.float32)"},
     {"BLOCK=x.shape[1]": "BLOCK=1024", "x * 2": "tl.reshape(x, (4, -1))"},
+    {"BLOCK=x.shape[1]": "BLOCK=1024", "x * 2": "tl.full((4, 4, 3), 1, tl.int32)"},
 ]

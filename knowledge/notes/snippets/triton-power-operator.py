@@ -22,7 +22,9 @@ class ModelNew(torch.nn.Module):
 
 FIXES = [
     {
-        "import triton.language as tl\n": "import triton.language as tl\nfrom triton.language.extra import libdevice\n",
+        "import triton.language as tl\n": (
+            "import triton.language as tl\nfrom triton.language.extra import libdevice\n"
+        ),
         "x**2": "x * x + tl.rsqrt(x) + libdevice.pow(x, 1.5) + 2**3",
     }
 ]

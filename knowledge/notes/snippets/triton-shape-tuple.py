@@ -22,6 +22,8 @@ class ModelNew(torch.nn.Module):
 
 FIXES = [
     {
-        "tl.zeros(BLOCK, dtype=tl.float32)": "tl.zeros((BLOCK,), dtype=tl.float32) + tl.full((), 1.0, tl.float32) + tl.zeros_like(x)"
+        "tl.zeros(BLOCK, dtype=tl.float32)": (
+            "tl.zeros((BLOCK,), dtype=tl.float32) + tl.full((), 1.0, tl.float32) + tl.zeros_like(x)"
+        )
     }
 ]

@@ -23,6 +23,9 @@ class ModelNew(torch.nn.Module):
 FIXES = [
     {"x[0]": "tl.sum(tl.where(cols == 0, x, 0.0), axis=0)"},
     {
-        "y = x - x[0]": "even, odd = tl.split(tl.reshape(x, (BLOCK // 2, 2)))\n    y = tl.interleave(odd, even) - tl.load(x_ptr + 1)"
+        "y = x - x[0]": (
+            "even, odd = tl.split(tl.reshape(x, (BLOCK // 2, 2)))\n"
+            "    y = tl.interleave(odd, even) - tl.load(x_ptr + 1)"
+        )
     },
 ]

@@ -22,4 +22,8 @@ class ModelNew(torch.nn.Module):
 
 
 FIXES = [{"    for step": "    y = tl.zeros((BLOCK,), tl.float32)\n    for step"}]
-OTHER_FORMS = [{"for step in range(n):": "if n > 2:", "x * step": "x"}]
+OTHER_FORMS = [
+    {"for step in range(n):": "if n > 2:", "x * step": "x"},
+    {"x * step": "sum(x)"},
+    {"range(n)": "enumerate(range(n))"},
+]

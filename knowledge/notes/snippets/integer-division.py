@@ -1,0 +1,23 @@
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def kernel(x_ptr, out_ptr, n, BLOCK: tl.constexpr):
+    cols = tl.arange(0, BLOCK)
+    offsets = tl.program_id(0) * n + cols
+    mask = cols < n
+    x = tl.load(x_ptr + offsets, mask=mask, other=0.0)
+    position = cols - 3
+    valid = mask & (position >= 0) & (position % 2 == 0)
+    wrapped = (position % n + n) % n
+    y = x + tl.load(x_ptr + position // 2, mask=valid, other=0.0) + tl.load(x_ptr + wrapped)
+    tl.store(out_ptr + offsets, y, mask=mask)
+
+
+class ModelNew(torch.nn.Module):
+    def forward(self, x):
+        out = torch.empty_like(x)
+        kernel[(x.shape[0],)](x, out, x.shape[1], BLOCK=1024)
+        return out
