@@ -59,6 +59,8 @@ class Situation(Record):
     error: str | None = None
     """The message of the failure being repaired."""
     use_memory: bool = True
+    previous_skills: list[str] = []
+    """The skills along the current kernel's lineage, oldest first."""
 
 
 class SkillChoice(Record):
@@ -113,6 +115,13 @@ class WorkingSet(Record):
     sections: list[Section]
     """They add up to `tokens`."""
     decisions: list[Decision]
+    """Those included first, in the prompt's order."""
+    pin_room: int | None = None
+    """The tokens that further pins could take, were all else that can give way to do so."""
+
+    @property
+    def included(self) -> list[str]:
+        return [decision.id for decision in self.decisions if decision.included]
 
 
 class Step(Record):

@@ -1,0 +1,176 @@
+"""The one door to memory, for the loop and the front ends. Use one `Memory` for each connection."""
+
+import difflib
+from collections.abc import Callable
+
+from kcopilot.core.errors import UserError
+from kcopilot.core.facts import Role
+from kcopilot.core.memory import (
+    Action,
+    Entry,
+    Evidence,
+    Kind,
+    Ledger,
+    Scope,
+    Situation,
+    SkillChoice,
+    Status,
+    Step,
+    WorkingSet,
+)
+from kcopilot.memory import actions, gradient, knowledge, learning, retrieval, skills, tokens, winners
+from kcopilot.memory.catalogue import digest, make_id, new_entry, one_line, plain, slug
+from kcopilot.memory.packing import HEADING_TOKENS, Packer, Render
+from kcopilot.memory.proposals import Inbox
+from kcopilot.memory.terms import terms
+from kcopilot.store.memory import Connection, MemoryStore
+
+MAX_NOTE_CHARACTERS = 200_000
+MAX_QUERY_CHARACTERS = 2000
+
+
+class Memory:
+    def __init__(self, db: Connection) -> None:
+        self.store = MemoryStore(db)
+
+    # What is known from the start
+
+    def sync(self) -> None:
+        """Bring skills and notes up to date with the knowledge files. Cheap when they have not changed."""
+        knowledge.sync_knowledge(self.store)
+
+    def index_docstrings(self, toolchain: str, load: Callable[[], dict[str, str]]) -> None:
+        """`load` is called only for a toolchain that has not been indexed."""
+        knowledge.index_docstrings(self.store, toolchain, load)
+
+    # Before a prompt
+
+    def choose_skills(self, situation: Situation) -> list[SkillChoice]:
+        """Every skill, eligible first and best first."""
+        return skills.rank_skills(self.store, situation, self.store.entries.skills(situation.session))
+
+    def pack(
+        self,
+        situation: Situation,
+        role: Role,
+        evidence: list[Evidence],
+        budget: int,
+        render: Render,
+        *,
+        skill: str | None = None,
+        model: str | None = None,
+    ) -> WorkingSet:
+        """Changes nothing. Raises BudgetError when the code and the pins do not fit."""
+        count = tokens.TokenCounter.for_model(self.store.token_samples, model)
+        candidates = retrieval.gather(self.store, situation, role, evidence, skill)
+        return Packer(role, evidence, budget, render, count).pack(candidates)
+
+    def mark_shown(self, working_set: WorkingSet) -> None:
+        """Charge the entries' ledgers for a prompt that was really sent."""
+        shown = [decision for decision in working_set.decisions if decision.included]
+        with self.store.transaction():
+            self.store.entries.add_to_ledgers(
+                {item.id: Ledger(shown=1, tokens_spent=item.tokens) for item in shown}
+            )
+
+    def calibrate(self, model: str, text: str, input_tokens: int) -> None:
+        """`input_tokens` is all that the API counted for `text`, cached or not."""
+        tokens.record_usage(self.store.token_samples, model, text, input_tokens)
+
+    # After a step
+
+    def learn(self, step: Step, *, auto_approve: bool = False) -> list[Entry]:
+        """Returns the proposals that it made or added to."""
+        if not step.situation.use_memory:
+            return []
+        with self.store.transaction():
+            return learning.learn(self.store, step, Inbox(self.store, auto_approve))
+
+    def remember_winner(self, step: Step, *, auto_approve: bool = False) -> Entry:
+        with self.store.transaction():
+            return winners.propose_winner(Inbox(self.store, auto_approve), step)
+
+    def gradient_due(self, situation: Situation) -> bool:
+        return (
+            situation.use_memory
+            and len(gradient.unreviewed(self.store, situation)) >= gradient.STEPS_PER_REVIEW
+        )
+
+    def review(self, situation: Situation) -> list[Evidence]:
+        """The steps since the last review, predicted against measured."""
+        return gradient.review(self.store, situation)
+
+    def apply_update(
+        self, situation: Situation, reply_text: str, *, auto_approve: bool = False
+    ) -> list[Entry]:
+        """The steps count as reviewed even if the reply is unusable, so that it is not paid for again."""
+        with self.store.transaction():
+            reviewed = gradient.unreviewed(self.store, situation)
+            self.store.learning.mark_reviewed(situation.machine.source, situation.machine.gpu.name)
+        with self.store.transaction():
+            return gradient.apply_edits(Inbox(self.store, auto_approve), situation, reply_text, reviewed)
+
+    # The engineer's side
+
+    def act(
+        self, action: Action, entry_id: str, *, session: int | None = None, room: int | None = None
+    ) -> Entry:
+        """Without a session, an override holds everywhere. `room` is the tokens that a new pin may take."""
+        with self.store.transaction():
+            entry = self.get(entry_id, session)
+            needed = entry.tokens + HEADING_TOKENS
+            if action == "pin" and entry.override != "pinned" and room is not None and needed > room:
+                raise UserError(
+                    f"{entry.id} cannot be pinned: the budget is {needed - room} tokens short.",
+                    f"It needs {needed} and {max(room, 0)} are left. Unpin something, or raise the budget.",
+                )
+            actions.apply_action(self.store, action, entry, session)
+            return self.get(entry.id, session)
+
+    def undo(self, session: int | None = None) -> str | None:
+        """Take back the latest action, passing over other sessions'. Returns it, such as `pin tune-warps`."""
+        with self.store.transaction():
+            return actions.undo_latest(self.store, session)
+
+    def add_note(self, title: str, text: str, *, session: int | None = None) -> Entry:
+        """The engineer's own words, active at once. The same note added twice is one entry."""
+        if len(text) > MAX_NOTE_CHARACTERS:
+            raise UserError(
+                f"The note is over {MAX_NOTE_CHARACTERS} characters.", "Add it as a file instead."
+            )
+        if not plain(title).strip() or not plain(text).strip():
+            raise UserError("A note needs a title and a text.", "Give both.")
+        entry_id = make_id("note", slug(title), digest(title, text, session))
+        note = new_entry(entry_id, "note", title, text, origin="engineer", scope=Scope(session=session))
+        with self.store.transaction():
+            actions.add_entry(self.store, note, session)
+            return self.get(entry_id, session)
+
+    def get(self, entry_id: str, session: int | None = None) -> Entry:
+        if entry := self.store.entries.get(plain(entry_id), session):
+            return entry
+        wanted = one_line(entry_id, 100)
+        close = difflib.get_close_matches(
+            wanted, self.store.entries.ids_beginning(wanted[:3]), n=1, cutoff=0.7
+        )
+        remedy = f"Did you mean {close[0]}?" if close else "`kcopilot memory list` shows the ids."
+        raise UserError(f"There is no memory entry {wanted}.", remedy)
+
+    def entries(
+        self,
+        session: int | None = None,
+        *,
+        query: str = "",
+        kind: Kind | None = None,
+        status: Status | None = None,
+        limit: int | None = None,
+    ) -> list[Entry]:
+        """Proposals first, then pins, evictions, what was learned or noted, skills, docs and rejections."""
+        words = one_line(query, MAX_QUERY_CHARACTERS)
+        return self.store.entries.listing(
+            session, words=words, terms=terms(words), kind=kind, status=status, limit=limit
+        )
+
+    def revision(self) -> int:
+        """Changes whenever an entry, its ledger or an override does."""
+        return self.store.marks.revision()

@@ -1,0 +1,120 @@
+"""Ranks the skills for a situation, with the audit of each: gate, vetoes, predicted gain and advice."""
+
+from typing import NamedTuple
+
+from kcopilot.core.evaluation import SMALLEST_GAIN
+from kcopilot.core.memory import Entry, Situation, SkillChoice
+from kcopilot.memory.catalogue import ADVICE
+from kcopilot.memory.details import Details, signature
+from kcopilot.memory.gains import INHERITANCE, Belief, Gains
+from kcopilot.memory.gates import check_gate
+from kcopilot.memory.knowledge import KNOWLEDGE
+from kcopilot.memory.scope import barred, is_stale
+from kcopilot.memory.states import state_of
+from kcopilot.memory.terms import cue, overlap
+from kcopilot.store.memory import MemoryStore
+
+SIMILAR_TASK = 0.5
+"""The overlap of operator signatures from which one task's lessons are applied to another."""
+
+_DEFAULT_GAIN = 1.1
+_MAX_ADVISERS = 200
+_TRIALS_TO_OVERRULE = 3
+
+
+class _Advice(NamedTuple):
+    entry: str
+    direction: int
+    pinned: bool
+
+
+def rank_skills(store: MemoryStore, situation: Situation, skills: list[Entry]) -> list[SkillChoice]:
+    """Eligible first. Among those: pins, then what approved entries speak for, then by predicted gain."""
+    if not situation.use_memory:
+        unranked = [_without_memory(skill, situation) for skill in skills if skill.origin == KNOWLEDGE]
+        return sorted(unranked, key=lambda choice: not choice.eligible)
+    gains = Gains(store.learning, situation, state_of(store, situation))
+    advice = _gather_advice(store, situation)
+    ranked = []
+    for skill in skills:
+        details = Details.of(skill)
+        belief = gains.belief(skill.id, _prior(details, situation))
+        heeded = [item for item in advice.get(skill.id, []) if not _overruled(item, belief)]
+        choice = _choice(skill, details, situation, belief, heeded)
+        by_pins = _lean([item for item in heeded if item.pinned])
+        ranked.append(((choice.eligible, choice.pinned, by_pins, _lean(heeded), belief.gain), choice))
+    return [choice for _, choice in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
+
+
+def _prior(details: Details, situation: Situation) -> float:
+    """Outside the states that it is meant for, or a new one akin to them, a skill promises half as much."""
+    gain, diagnosis = details.gain or _DEFAULT_GAIN, situation.diagnosis
+    if not details.states or diagnosis.state in details.states:
+        return gain
+    return float(gain ** (INHERITANCE if diagnosis.related in details.states else 0.5))
+
+
+def _gather_advice(store: MemoryStore, situation: Situation) -> dict[str, list[_Advice]]:
+    """By skill: what pinned entries say, and approved ones from this bottleneck or a similar task."""
+    state, operators = situation.diagnosis.state, set(signature(situation.spec))
+    cues = [cue("state", state), cue("state", "any"), *(cue("op", name) for name in operators)]
+    found = store.entries.numbered(store.search.active(ADVICE, cues, _MAX_ADVISERS), situation.session)
+    advice: dict[str, list[_Advice]] = {}
+    for entry in {entry.id: entry for entry in found + store.entries.overridden(situation.session)}.values():
+        details, pinned = Details.of(entry), entry.override == "pinned"
+        applies = (
+            state in details.states
+            or not (details.states or details.operators)
+            or overlap(operators, set(details.operators)) >= SIMILAR_TASK
+        )
+        trusted = details.source in (None, situation.machine.source) and not is_stale(entry, situation)
+        if pinned or (applies and trusted and not barred(entry, situation)):
+            for direction, skills in ((1, details.favours), (-1, details.opposes)):
+                for skill in skills:
+                    advice.setdefault(skill, []).append(_Advice(entry.id, direction, pinned))
+    return advice
+
+
+def _overruled(advice: _Advice, belief: Belief) -> bool:
+    """Approved advice yields to enough trials in this very state that say otherwise. A pin does not."""
+    contradicted = (belief.gain > SMALLEST_GAIN) != (advice.direction > 0)
+    return not advice.pinned and belief.trials_here >= _TRIALS_TO_OVERRULE and contradicted
+
+
+def _lean(advice: list[_Advice]) -> int:
+    return max(-1, min(1, sum(item.direction for item in advice)))
+
+
+def _choice(
+    skill: Entry, details: Details, situation: Situation, belief: Belief, advice: list[_Advice]
+) -> SkillChoice:
+    gate = check_gate(details.gate, details.vetoes, situation.diagnosis.facts)
+    pinned = skill.override == "pinned"
+    refusal = barred(skill, situation) or _wrong_language(skill, situation)
+    if not refusal and not gate.allowed:
+        refusal = f"needs {gate.failed[0]}" if gate.failed else f"vetoed by {gate.vetoes[0]}"
+    reasons = ["pinned"] * pinned
+    reasons += [f"{item.entry} speaks {'for' if item.direction > 0 else 'against'} it" for item in advice[:3]]
+    reasons.append(f"predicted {belief.gain:.2f}x from {belief.basis}")
+    return SkillChoice(
+        id=skill.id,
+        title=skill.title,
+        gate=gate,
+        eligible=not refusal,
+        pinned=pinned,
+        predicted_gain=belief.gain,
+        confidence=belief.confidence,
+        reason=refusal or "; ".join(reasons),
+    )
+
+
+def _wrong_language(skill: Entry, situation: Situation) -> str | None:
+    """A pin puts such a skill in the prompt, but cannot make it a move in this language."""
+    return None if skill.scope.language in (None, situation.language) else f"only for {skill.scope.language}"
+
+
+def _without_memory(skill: Entry, situation: Situation) -> SkillChoice:
+    """Gates still say what can apply, but nothing says what is worth trying."""
+    untouched = skill.model_copy(update={"status": "active", "override": None})
+    choice = _choice(untouched, Details.of(skill), situation, Belief(1.0, 0.0, 0, ""), [])
+    return choice.model_copy(update={"reason": "memory is off"}) if choice.eligible else choice

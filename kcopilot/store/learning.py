@@ -1,0 +1,125 @@
+"""What steps have taught: the replay buffer, tallies of gains, and priors revised by the critics."""
+
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+
+class Experience(NamedTuple):
+    """One step in the replay buffer. Its code is the attempt's, in the session's own tables."""
+
+    session: int
+    attempt: int
+    parent: int | None
+    task: str
+    source: str
+    gpu: str
+    toolchain: str
+    state: str
+    skill: str | None
+    idea: str
+    verdict: str
+    message: str
+    predicted: float | None
+    gain: float | None
+    """Time before over time after. None when the attempt failed."""
+    reward: float
+
+
+class Tally(NamedTuple):
+    source: str
+    gpu: str
+    state: str
+    after: str
+    """The skills that came just before, joined by spaces. Empty in the tally of all of a skill's trials."""
+    skill: str
+    trials: int
+    wins: int
+    failures: int
+    foreseen: int
+    """Trials whose gain was close to the prediction."""
+    log_gain: float
+    """Summed over the trials."""
+
+
+class RevisedPrior(NamedTuple):
+    source: str
+    gpu: str
+    bottleneck: str
+    skill: str
+    gain: float
+    confidence: float
+    why: str
+
+
+_EXPERIENCE = ", ".join(Experience._fields)
+
+
+def _holes(row: tuple[object, ...]) -> str:
+    return ", ".join("?" * len(row))
+
+
+class LearningStore:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add_experience(self, experience: Experience) -> bool:
+        """False when the attempt is in the buffer already."""
+        statement = f"INSERT OR IGNORE INTO replay_buffer ({_EXPERIENCE}) VALUES ({_holes(experience)})"
+        return self._db.execute(statement, experience).rowcount == 1
+
+    def experience(self, session: int, attempt: int) -> Experience | None:
+        row = self._db.execute(
+            f"SELECT {_EXPERIENCE} FROM replay_buffer WHERE session = ? AND attempt = ?", [session, attempt]
+        ).fetchone()
+        return Experience(*row) if row else None
+
+    def unreviewed(self, source: str, gpu: str, limit: int) -> list[Experience]:
+        """The latest steps that the critics have not seen, oldest first."""
+        rows = self._db.execute(
+            f"""SELECT {_EXPERIENCE} FROM replay_buffer WHERE source = ? AND gpu = ? AND NOT reviewed
+                ORDER BY number DESC LIMIT ?""",
+            [source, gpu, limit],
+        )
+        return [Experience(*row) for row in rows][::-1]
+
+    def mark_reviewed(self, source: str, gpu: str) -> None:
+        self._db.execute(
+            "UPDATE replay_buffer SET reviewed = 1 WHERE source = ? AND gpu = ? AND NOT reviewed",
+            [source, gpu],
+        )
+
+    def add_tally(self, tally: Tally) -> None:
+        self._db.execute(
+            f"""INSERT INTO gains ({", ".join(Tally._fields)}) VALUES ({_holes(tally)})
+                ON CONFLICT DO UPDATE SET trials = trials + excluded.trials, wins = wins + excluded.wins,
+                    failures = failures + excluded.failures, foreseen = foreseen + excluded.foreseen,
+                    log_gain = log_gain + excluded.log_gain""",
+            tally,
+        )
+
+    def tallies(self, source: str, bottleneck: str) -> list[Tally]:
+        """On every GPU, for the state `bottleneck` and its variants, which are named `bottleneck+trait`."""
+        rows = self._db.execute(
+            f"""SELECT {", ".join(Tally._fields)} FROM gains
+                WHERE source = :source AND state >= :state AND state < :state || ','""",
+            {"source": source, "state": bottleneck},
+        )
+        return [Tally(*row) for row in rows]
+
+    def all_tallies(self) -> list[Tally]:
+        columns = ", ".join(Tally._fields)
+        return [
+            Tally(*row) for row in self._db.execute(f"SELECT {columns} FROM gains ORDER BY 1, 2, 3, 4, 5")
+        ]
+
+    def revise_prior(self, prior: RevisedPrior) -> None:
+        self._db.execute(f"REPLACE INTO revised_priors VALUES ({_holes(prior)})", prior)
+
+    def revised_priors(self, source: str, gpu: str, bottleneck: str) -> dict[str, RevisedPrior]:
+        """By skill."""
+        rows = self._db.execute(
+            "SELECT * FROM revised_priors WHERE source = ? AND gpu = ? AND bottleneck = ?",
+            [source, gpu, bottleneck],
+        )
+        return {prior.skill: prior for prior in map(RevisedPrior._make, rows)}
