@@ -20,7 +20,7 @@ class Driver:
     """As a context manager it starts on entry, and on exit stops and leaves no process behind.
 
     It returns as soon as the session pauses, waits, finishes or fails, unless told to `linger`: then it
-    stays to obey commands until it is stopped. With no `evaluator`, evaluations are left for later.
+    stays to obey commands until it is stopped. With `defer` it pauses rather than start a worker.
     """
 
     def __init__(
@@ -29,7 +29,8 @@ class Driver:
         session: int,
         *,
         linger: bool = False,
-        evaluator: EvaluatorFactory | None = Evaluator,
+        defer: bool = False,
+        evaluator: EvaluatorFactory = Evaluator,
     ) -> None:
         self.error: Exception | None = None
         """What made the session fail. The store has its message, as the session's reason."""
@@ -37,7 +38,7 @@ class Driver:
         self._session = session
         self._linger = linger
         self._stop = threading.Event()
-        self._bench = Bench(evaluator, self._stop)
+        self._bench = Bench(None if defer else evaluator, self._stop)
         self._lease = Lease(database, session)
         self._thread = threading.Thread(target=self._main, name=f"kcopilot-session-{session}", daemon=True)
 

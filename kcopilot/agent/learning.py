@@ -30,19 +30,19 @@ def _step(store: SessionStore, history: History, attempt: Attempt) -> Step:
     parent, failure = history.attempt(attempt.parent), history.attempt(attempt.repairs)
     # The built-in proposer's working set is only ever a preview.
     working_set = None if attempt.proposer == "builtin" else store.calls.briefing(attempt.call).working_set
-    decisions = working_set.decisions if working_set else []
+    situation = situation_at(history, parent)
     return Step(
         attempt=attempt.number,
         parent=attempt.parent,
-        situation=situation_at(history.session, parent),
+        situation=situation,
         skill=attempt.skill,
         predicted_gain=attempt.predicted_gain,
         idea=attempt.idea,
         source=attempt.source,
         evaluation=attempt.evaluation,
         parent_evaluation=parent.evaluation if parent else None,
-        previous_skills=[ancestor.skill for ancestor in history.lineage(attempt.parent) if ancestor.skill],
+        previous_skills=situation.previous_skills,
         repaired=failure.evaluation if failure else None,
-        shown=[decision.id for decision in decisions if decision.included],
+        shown=working_set.included if working_set else [],
         cited=attempt.cited,
     )

@@ -20,7 +20,7 @@ from kcopilot.agent.planner import Move, Planner
 from kcopilot.agent.reading import read_reply, waste
 from kcopilot.agent.situation import situation_at
 from kcopilot.core.errors import UserError
-from kcopilot.core.session import Briefing, Call, Command
+from kcopilot.core.session import Call, Command
 from kcopilot.memory.memory import Memory
 from kcopilot.proposers.protocol import Request, TransientError
 from kcopilot.proposers.roster import assemble
@@ -73,18 +73,17 @@ class Loop:
             self._finish(history, reason)
         elif waiting := history.open_calls:
             self._store.set_status("waiting", f"The {waiting[-1].plan.role} prompt awaits a reply.")
+        elif move := Planner(history, self._memory, self._proposers).next_move():
+            self._ask(history, move)
         else:
-            planner = Planner(history, self._memory, self._proposers)
-            if move := planner.next_move():
-                self._ask(history, move, planner.brief(move))
-            else:
-                first_drafts = Request(situation=situation_at(history.session, None))
-                has_drafts = bool(self._proposers["builtin"].moves(first_drafts))
-                self._finish(history, stopping.nothing_left_reason(history, has_drafts))
+            has_drafts = bool(
+                self._proposers["builtin"].moves(Request(situation=situation_at(history, None)))
+            )
+            self._finish(history, stopping.nothing_left_reason(history, has_drafts))
 
-    def _ask(self, history: History, move: Move, briefing: Briefing) -> None:
-        request = move.request
-        if move.plan.proposer != "builtin":
+    def _ask(self, history: History, move: Move) -> None:
+        request, briefing = move.request, move.briefing
+        if briefing.plan.proposer != "builtin":
             if briefing.working_set is None:
                 raise UserError(briefing.problem or "")
             allowance = stopping.reply_allowance(history, briefing.working_set)
@@ -96,7 +95,7 @@ class Loop:
             )
         exchange = Exchange(self._store, self._memory, history.session.options, briefing, self._stop)
         try:
-            exchange.conduct(self._proposers[move.plan.proposer], request)
+            exchange.conduct(self._proposers[briefing.plan.proposer], request)
         except TransientError as error:
             self._back_off(error)
         else:
@@ -113,11 +112,13 @@ class Loop:
         self._stop.wait(seconds)
 
     def _read(self, history: History, call: Call) -> None:
-        try:
-            read_reply(self._store, self._memory, history, call)
-        except UserError as error:
-            waste(self._store, call, error.cause, error.remedy if call.note else "")
-        if not self._store.attempts.all(None, first=len(history.attempts) + 1):
+        with self._store.transaction():
+            try:
+                if read_reply(self._store, self._memory, history, call):
+                    return
+            except UserError as error:
+                # Only a reply that was cut off has a remedy for the engineer; the rest is the model's to mend.
+                waste(self._store, call, error.cause, error.remedy if call.note else "")
             self._end_step()
 
     def _end_step(self) -> None:

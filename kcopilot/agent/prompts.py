@@ -8,6 +8,7 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
 from kcopilot.agent.history import History
+from kcopilot.analysis.diagnosis import STATES
 from kcopilot.core.errors import UserError
 from kcopilot.core.memory import Entry, Evidence, Situation, SkillChoice
 from kcopilot.core.resources import search_path
@@ -48,6 +49,7 @@ class Prompt:
             "failure": self._failure,
             "skills": sorted(eligible, key=lambda choice: choice.id != plan.skill)[:_SKILLS_LISTED],
             "gain": history.gain,
+            "states": list(STATES),
             "schema": UPDATE_SCHEMA,
         }
 
@@ -105,6 +107,7 @@ def _environment(*folders: Path) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
     environment.filters |= {"fenced": fenced, "figure": _figure, "oneline": _oneline}
     return environment

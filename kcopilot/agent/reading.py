@@ -12,33 +12,34 @@ from kcopilot.proposers.replies import Proposal, read_proposal
 from kcopilot.store.sessions import SessionStore
 
 
-def read_reply(store: SessionStore, memory: Memory, history: History, call: Call) -> None:
-    """Raises UserError, having stored nothing, when the reply is of no use."""
+def read_reply(store: SessionStore, memory: Memory, history: History, call: Call) -> Attempt | None:
+    """Inside the caller's transaction. Raises UserError when the reply holds nothing that was asked for."""
     cut_off = call.note == CUT_OFF
     proposal = None if cut_off and not holds_a_candidate(call.reply) else read_proposal(call.reply)
-    with store.transaction():
-        if proposal:
-            if twin := history.tried.get(fingerprint(proposal.source)):
-                waste(store, call, f"The candidate repeats attempt #{twin}, so it was not evaluated again.")
-                return
-            attempt = _attempt(store, history, call, proposal)
-            store.attempts.add(attempt)
-            store.events.add("attempt", attempt.idea, attempt=attempt.number, call=call.id)
-        elif cut_off:
-            raise UserError(CUT_OFF, "If that recurs, raise the max_tokens setting or --max-cost.")
-        elif call.plan.role not in CRITICS:
-            raise UserError(
-                "The reply holds no whole candidate.",
-                "Give a Python file that defines ModelNew, bare or in one closed code block.",
-            )
-        elif not call.reply.strip():
-            raise UserError("The reply is empty.", "Answer the prompt's questions in a few lines.")
-        elif call.plan.role == CRITICS[-1]:
-            situation = situation_at(history.session, history.attempt(call.plan.parent))
-            approve = history.session.options.auto_approve
-            announce(store, memory.apply_update(situation, call.reply, auto_approve=approve))
-        store.calls.update(call, state="used")
-        store.events.add("reply", call=call.id)
+    attempt = None
+    if proposal:
+        if twin := history.tried.get(fingerprint(proposal.source)):
+            waste(store, call, f"The candidate repeats attempt #{twin}, so it was not evaluated again.")
+            return None
+        attempt = _attempt(store, history, call, proposal)
+        store.attempts.add(attempt)
+        store.events.add("attempt", attempt.idea, attempt=attempt.number, call=call.id)
+    elif cut_off:
+        raise UserError(CUT_OFF, "If that recurs, raise the max_tokens setting or --max-cost.")
+    elif call.plan.role not in CRITICS:
+        raise UserError(
+            "The reply holds no whole candidate.",
+            "Give a Python file that defines ModelNew, bare or in one closed code block.",
+        )
+    elif not call.reply.strip():
+        raise UserError("The reply is empty.", "Answer the prompt's questions in a few lines.")
+    elif call.plan.role == CRITICS[-1]:
+        situation = situation_at(history, history.attempt(call.plan.parent))
+        approve = history.session.options.auto_approve
+        announce(store, memory.apply_update(situation, call.reply, auto_approve=approve))
+    store.calls.update(call, state="used")
+    store.events.add("reply", call=call.id)
+    return attempt
 
 
 def waste(store: SessionStore, call: Call, cause: str, remedy: str = "") -> None:
@@ -57,8 +58,7 @@ def _attempt(store: SessionStore, history: History, call: Call, proposal: Propos
     elif call.plan.proposer == "builtin":
         skill = proposal.skill
         predicted = choice.predicted_gain if choice and history.session.options.use_memory else None
-    decisions = briefing.working_set.decisions if briefing.working_set else []
-    shown = {decision.id for decision in decisions if decision.included}
+    shown = briefing.working_set.included if briefing.working_set else []
     return Attempt(
         number=len(history.attempts) + 1,
         call=call.id,

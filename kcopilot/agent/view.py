@@ -66,7 +66,7 @@ class View:
 
     def diagnosis(self, attempt: Attempt) -> Diagnosis | None:
         """An attempt's own bottleneck. None unless it ran correctly."""
-        return situation_at(self.history().session, attempt).diagnosis if attempt.timing else None
+        return situation_at(self.history(), attempt).diagnosis if attempt.timing else None
 
     def preview(self) -> Briefing | None:
         """The next step as things now stand. It stores and spends nothing. None until the task is open."""
@@ -78,13 +78,7 @@ class View:
         briefing = self.preview()
         if briefing is None:
             return None
-        if briefing.working_set is None:
-            return 0
-        packed = briefing.working_set
-        included = [decision for decision in packed.decisions if decision.included]
-        session = self._store.id
-        optional = [d.tokens for d in included if self.memory.get(d.id, session).override != "pinned"]
-        return packed.budget - packed.tokens + sum(optional)
+        return briefing.working_set.pin_room if briefing.working_set else 0
 
     def send(self, kind: CommandKind, value: int | None = None) -> None:
         """Queues a command for the driver. Sent before the driver starts, `pause` makes it start paused."""

@@ -1,0 +1,3 @@
+from kcopilot.cli import main
+
+main()

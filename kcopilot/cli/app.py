@@ -1,0 +1,97 @@
+"""The commands put together, and the parsing that comes before any of them."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from kcopilot import __version__
+from kcopilot.cli import check, external, memory, run, sessions
+from kcopilot.cli.shared import plain, stderr
+from kcopilot.core.errors import KcopilotError, UserError
+from kcopilot.store.sessions import StoreError
+
+_SCREEN = "open"
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(_SCREEN, hidden=True)(run.open_screen)
+app.command()(run.run)
+app.command()(check.check)
+app.command()(run.resume)
+app.command()(sessions.sessions)
+app.command()(external.prompt)
+app.command()(external.reply)
+app.add_typer(memory.app, name="memory")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"kcopilot {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """A terminal copilot for GPU kernels.
+
+    `kcopilot TASK` opens the live screen on a task file or a bundled example such as `softmax`, and takes
+    the options of `run`. `kcopilot` alone lets you pick one. Every command takes `--db FILE` and `--json`.
+    """
+
+
+def execute(arguments: list[str]) -> int:
+    """Runs one command line and returns its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(args=normalise(arguments), prog_name="kcopilot")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KcopilotError as error:
+        _complain(error.cause, error.remedy)
+        return 2 if isinstance(error, UserError) else 1
+    except StoreError as error:
+        _complain(f"The database failed: {error}.", "Check the disk's free space, or use another --db.")
+        return 1
+    return 0
+
+
+def normalise(arguments: list[str]) -> list[str]:
+    """Moves `--db` and `--json` from before a command to after it, and names the default command."""
+    commands = {
+        command.name or getattr(command.callback, "__name__", "") for command in app.registered_commands
+    }
+    groups = {group.name for group in app.registered_groups}
+    moved, rest = _take_shared_options(arguments)
+    if rest and rest[0] in ("-h", "--help", "--version"):
+        return rest
+    if rest and rest[0] in groups:
+        more, tail = _take_shared_options(rest[1:])
+        has_command = tail and not tail[0].startswith("-")
+        return [rest[0], tail[0], *moved, *more, *tail[1:]] if has_command else [rest[0], *tail]
+    if rest and rest[0] in commands - {_SCREEN}:
+        return [rest[0], *moved, *rest[1:]]
+    return [_SCREEN, *arguments]
+
+
+def _take_shared_options(arguments: list[str]) -> tuple[list[str], list[str]]:
+    end = 0
+    while end < len(arguments) and (arguments[end] == "--json" or arguments[end].partition("=")[0] == "--db"):
+        end += 2 if arguments[end] == "--db" else 1
+    return arguments[:end], arguments[end:]
+
+
+def _complain(cause: str, remedy: str) -> None:
+    stderr.print(f"Error: {plain(cause)}", style="red")
+    if remedy:
+        stderr.print(plain(remedy))

@@ -1,0 +1,107 @@
+"""Drives a session without the screen, and reports how it ends."""
+
+import shlex
+import signal
+import time
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from kcopilot.agent import Driver, History, LeaseHeldError, View, advise
+from kcopilot.cli.progress import Progress
+from kcopilot.cli.shared import plain, print_json, stdout
+from kcopilot.core.errors import KcopilotError, UserError
+from kcopilot.core.session import Attempt
+from kcopilot.core.settings import load_settings
+
+_POLL_SECONDS = 0.05
+
+
+def drive(
+    database: Path, session: int, *, as_json: bool, defer: bool = False, since: int | None = None
+) -> None:
+    """Until the session pauses, waits, finishes or fails. Progress is shown from the event after `since`."""
+    driver = Driver(database, session, defer=defer)
+    status = 0
+    with View(database, session) as view:
+        try:
+            with Progress(view, since) as progress:
+                _follow(driver, view, progress)
+        except (KeyboardInterrupt, SystemExit) as interruption:
+            status = int(getattr(interruption, "code", 128 + signal.SIGINT))
+        finally:
+            driver.stop()
+        if driver.error and (isinstance(driver.error, UserError) or not _failure_is_stored(driver, view)):
+            raise driver.error
+        history = view.history()
+    if as_json:
+        print_json(_result(history))
+    else:
+        stdout.print(plain("\n".join(_summary(history, database))))
+    raise typer.Exit(status or int(history.session.status == "failed"))
+
+
+def _follow(driver: Driver, view: View, progress: Progress) -> None:
+    """If the session has a driver elsewhere, such as a live screen, that one does the work."""
+    while True:
+        try:
+            driver.start()
+            break
+        except LeaseHeldError:
+            progress.update()
+            if not view.pending_commands() and view.history().session.status != "running":
+                return
+    while driver.alive:
+        progress.update()
+        time.sleep(_POLL_SECONDS)
+    progress.update()
+
+
+def _failure_is_stored(driver: Driver, view: View) -> bool:
+    """A known failure is reported as the session's result. Anything else is raised."""
+    return isinstance(driver.error, KcopilotError) and view.history().session.status == "failed"
+
+
+def _result(history: History) -> dict[str, Any]:
+    session = history.session
+    return {
+        "session": session.id,
+        "status": session.status,
+        "reason": session.reason,
+        "proposer": session.options.proposer,
+        "attempts": len(history.attempts),
+        "cost_usd": None if history.cost_usd is None else round(history.cost_usd, 8),
+        "best": _timed(history.best),
+        "no_kernel": _timed(history.best_without_kernel),
+        "advice": advise(history),
+    }
+
+
+def _timed(attempt: Attempt | None) -> dict[str, Any] | None:
+    return {"attempt": attempt.number} | attempt.timing.as_json() if attempt and attempt.timing else None
+
+
+def _summary(history: History, database: Path) -> list[str]:
+    session, options = history.session, history.session.options
+    lines = [f"Session {session.id} is {session.status}. {session.reason or ''}".rstrip()]
+    if history.leader or session.status == "finished":
+        lines.append(advise(history))
+    if history.usage.prompt:
+        usage, cost = history.usage, history.cost_usd
+        about = "" if usage.complete else "about "
+        dollars = "an unknown price" if cost is None else f"{about}${cost:.3f}"
+        lines.append(f"Used {usage.prompt:,} tokens in and {about}{usage.output:,} out, at {dollars}.")
+    elsewhere = "" if database == load_settings().db else f" --db {shlex.quote(str(database))}"
+    which = f"{session.id}{elsewhere}"
+    if history.best and options.out and Path(options.out).exists():
+        lines.append(f"The best kernel is in {options.out}.")
+    elif history.best and session.status == "finished":
+        lines.append(f"Save it with: kcopilot resume {which} --out best.py")
+    elif options.out and session.status == "finished":
+        lines.append(f"Nothing was written to {options.out}.")
+    if session.status == "waiting":
+        lines.append(f"Read it with `kcopilot prompt {which}` and answer with `kcopilot reply {which} FILE`.")
+    elif session.status != "finished":
+        lines.append(f"Carry on with: kcopilot resume {which}")
+    return lines
