@@ -3,6 +3,7 @@
 from kcopilot.core.errors import UserError
 from kcopilot.core.memory import Action, Entry
 from kcopilot.memory.catalogue import file_entry
+from kcopilot.memory.packing import HEADING_TOKENS
 from kcopilot.store.memory import MemoryStore
 from kcopilot.store.overrides import EVERYWHERE, Change, Slot
 
@@ -15,6 +16,21 @@ def apply_action(store: MemoryStore, action: Action, entry: Entry, session: int 
         raise UserError(f"{entry.id} was rejected, so it cannot be pinned.", "Approve it first.")
     before = store.overrides.slots(entry.id)
     _commit(store, action, entry.id, session, before, _after(action, before, session or EVERYWHERE))
+
+
+def pin_cost(entries: list[Entry]) -> int:
+    return sum(entry.tokens + HEADING_TOKENS for entry in entries)
+
+
+def require_room(entries: list[Entry], room: int) -> None:
+    new = [entry for entry in entries if entry.override != "pinned"]
+    needed, left = pin_cost(new), max(room, 0)
+    if needed > left:
+        raise UserError(
+            f"{', '.join(entry.id for entry in new)} cannot be pinned: the budget is {needed - room} tokens "
+            f"short, with {needed} needed and {left} left.",
+            "Unpin something, or raise the budget.",
+        )
 
 
 def add_entry(store: MemoryStore, entry: Entry, session: int | None) -> None:

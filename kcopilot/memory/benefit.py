@@ -11,7 +11,7 @@ from kcopilot.memory.details import Details, signature
 from kcopilot.memory.gates import check_gate
 from kcopilot.memory.query import Query
 from kcopilot.memory.scope import is_stale
-from kcopilot.memory.terms import overlap
+from kcopilot.memory.terms import as_written, overlap
 
 _REPAIRING: dict[Kind, float] = {"doc": 1.0, "note": 1.0, "insight": 0.9, "kernel": 0.2, "skill": 0.0}
 _REVIEWING: dict[Kind, float] = {"doc": 0.0, "note": 0.5, "insight": 1.0, "kernel": 0.0, "skill": 0.4}
@@ -74,7 +74,8 @@ class Appraiser:
     def _signs(self, entry: Entry, indexed: Set[str]) -> dict[str, float]:
         details = Details.of(entry)
         strength, words = self.query.text_match(entry, indexed)
-        signs = {f"mentions {', '.join(words[:3])}": 0.75 * strength}
+        mentions = ", ".join(as_written(word, f"{entry.title} {entry.text}") for word in words[:3])
+        signs = {f"mentions {mentions}": 0.75 * strength}
         if failure := self.query.failure:
             for fragment in details.errors:
                 verb = "says" if failure.quotes(fragment) else "resembles"

@@ -13,6 +13,7 @@ from kcopilot.memory.tokens import estimate_tokens
 from kcopilot.store.memory import MemoryStore
 
 MAX_TITLE = 120
+MAX_TEXT = 1_000_000
 ADVICE, CONDITIONAL, STATE_DEFINITION = cue("is", "advice"), cue("is", "conditional"), cue("is", "state")
 
 _CONTENT = {"kind", "title", "text", "origin", "scope", "evidence", "data"}
@@ -37,6 +38,12 @@ def slug(text: str, width: int = 32) -> str:
 
 def digest(*parts: object, length: int = 6) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:length]
+
+
+def fenced(source: str, language: str) -> str:
+    """A Markdown code block that nothing in the source can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
+    return f"{fence}{language}\n{source.rstrip()}\n{fence}"
 
 
 def make_id(*parts: str) -> str:

@@ -41,7 +41,7 @@ def _line(step: Experience) -> str:
     )
 
 
-def apply_edits(inbox: Inbox, situation: Situation, reply: str, reviewed: list[Experience]) -> list[Entry]:
+def apply_edits(inbox: Inbox, situation: Situation, reply: str) -> list[Entry]:
     """One faulty edit does not cost the others. UserError when there were edits and none could be used."""
     parsed, problems = edits.parse(reply)
     skills = {skill.id for skill in inbox.store.entries.skills(None)}
@@ -50,7 +50,8 @@ def apply_edits(inbox: Inbox, situation: Situation, reply: str, reviewed: list[E
     if problems and not usable:
         raise UserError(f"None of the critic's edits can be used: {problems[0]}.", edits.REMEDY)
 
-    machine, proposals = situation.machine, []
+    machine, reviewed, proposals = situation.machine, unreviewed(inbox.store, situation), []
+    inbox.store.learning.mark_reviewed(machine.source, machine.gpu.name)
     for edit in usable:
         if isinstance(edit, edits.Predict):
             key = (machine.source, machine.gpu.name, bottleneck_of(edit.state), edit.skill)

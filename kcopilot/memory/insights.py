@@ -10,6 +10,7 @@ from kcopilot.memory.failures import Failure
 from kcopilot.memory.outcome import Outcome, scope_of
 from kcopilot.memory.proposals import Inbox
 from kcopilot.memory.states import bottleneck_of, spoken
+from kcopilot.memory.terms import terms
 
 LEARNED = "learned"
 
@@ -17,6 +18,7 @@ _WORTH_SAYING = 1.03
 _TIES_WORTH_SAYING = 2
 _VARIABLE = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|\d[\d.e+-]*""")
 _SHORTEST_FRAGMENT = 12
+_FEWEST_IDEA_TERMS = 3
 
 
 def from_trials(inbox: Inbox, outcome: Outcome) -> Entry | None:
@@ -80,7 +82,7 @@ def from_sequence(inbox: Inbox, outcome: Outcome) -> Entry | None:
 def from_repair(inbox: Inbox, outcome: Outcome) -> Entry | None:
     """What mended an error that no entry in the prompt explained."""
     step = outcome.step
-    if not (step.repaired and outcome.repaired and step.idea.strip()):
+    if not (step.repaired and outcome.repaired and len(terms(step.idea)) >= _FEWEST_IDEA_TERMS):
         return None
     failure = Failure.read(step.repaired.message)
     shown = filter(None, map(inbox.store.entries.get, step.shown))

@@ -19,13 +19,12 @@ from kcopilot.core.memory import (
     WorkingSet,
 )
 from kcopilot.memory import actions, gradient, knowledge, learning, retrieval, skills, tokens, winners
-from kcopilot.memory.catalogue import digest, make_id, new_entry, one_line, plain, slug
-from kcopilot.memory.packing import HEADING_TOKENS, Packer, Render
+from kcopilot.memory.catalogue import MAX_TEXT, digest, make_id, new_entry, one_line, plain, slug
+from kcopilot.memory.packing import Packer, Render
 from kcopilot.memory.proposals import Inbox
 from kcopilot.memory.terms import terms
 from kcopilot.store.memory import Connection, MemoryStore
 
-MAX_NOTE_CHARACTERS = 200_000
 MAX_QUERY_CHARACTERS = 2000
 
 
@@ -103,12 +102,9 @@ class Memory:
     def apply_update(
         self, situation: Situation, reply_text: str, *, auto_approve: bool = False
     ) -> list[Entry]:
-        """The steps count as reviewed even if the reply is unusable, so that it is not paid for again."""
+        """Raises UserError, leaving the steps unreviewed, when the reply has nothing that can be used."""
         with self.store.transaction():
-            reviewed = gradient.unreviewed(self.store, situation)
-            self.store.learning.mark_reviewed(situation.machine.source, situation.machine.gpu.name)
-        with self.store.transaction():
-            return gradient.apply_edits(Inbox(self.store, auto_approve), situation, reply_text, reviewed)
+            return gradient.apply_edits(Inbox(self.store, auto_approve), situation, reply_text)
 
     # The engineer's side
 
@@ -116,16 +112,22 @@ class Memory:
         self, action: Action, entry_id: str, *, session: int | None = None, room: int | None = None
     ) -> Entry:
         """Without a session, an override holds everywhere. `room` is the tokens that a new pin may take."""
+        return self.act_on_all(action, [entry_id], session=session, room=room)[0]
+
+    def act_on_all(
+        self, action: Action, ids: list[str], *, session: int | None = None, room: int | None = None
+    ) -> list[Entry]:
+        """All or none. Each is undone by itself."""
         with self.store.transaction():
-            entry = self.get(entry_id, session)
-            needed = entry.tokens + HEADING_TOKENS
-            if action == "pin" and entry.override != "pinned" and room is not None and needed > room:
-                raise UserError(
-                    f"{entry.id} cannot be pinned: the budget is {needed - room} tokens short.",
-                    f"It needs {needed} and {max(room, 0)} are left. Unpin something, or raise the budget.",
-                )
-            actions.apply_action(self.store, action, entry, session)
-            return self.get(entry.id, session)
+            entries = [self.get(entry_id, session) for entry_id in dict.fromkeys(ids)]
+            if action == "pin" and room is not None:
+                actions.require_room(entries, room)
+            for entry in entries:
+                actions.apply_action(self.store, action, entry, session)
+            return [self.get(entry.id, session) for entry in entries]
+
+    def pinned_tokens(self, session: int | None = None) -> int:
+        return actions.pin_cost([e for e in self.store.entries.overridden(session) if e.override == "pinned"])
 
     def undo(self, session: int | None = None) -> str | None:
         """Take back the latest action, passing over other sessions'. Returns it, such as `pin tune-warps`."""
@@ -134,10 +136,8 @@ class Memory:
 
     def add_note(self, title: str, text: str, *, session: int | None = None) -> Entry:
         """The engineer's own words, active at once. The same note added twice is one entry."""
-        if len(text) > MAX_NOTE_CHARACTERS:
-            raise UserError(
-                f"The note is over {MAX_NOTE_CHARACTERS} characters.", "Add it as a file instead."
-            )
+        if len(text) > MAX_TEXT:
+            raise UserError(f"The note is over {MAX_TEXT} characters.", "Add it as a file instead.")
         if not plain(title).strip() or not plain(text).strip():
             raise UserError("A note needs a title and a text.", "Give both.")
         entry_id = make_id("note", slug(title), digest(title, text, session))

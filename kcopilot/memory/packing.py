@@ -17,7 +17,7 @@ from kcopilot.memory.tokens import TokenCounter
 Render = Callable[[dict[str, str], list[Entry]], str]
 Texts = dict[str, Fitted]
 
-HEADING_TOKENS = 30
+HEADING_TOKENS = 40
 """Allowed for what a template puts round an entry's title and text."""
 # A log or a history takes no more of the budget than this, even when there is room.
 _LARGEST_SHARE = 0.2
@@ -64,7 +64,7 @@ class Packer:
             calibrated=self.count.calibrated,
             sections=self._sections(texts, pins, included),
             decisions=self._decisions(candidates, included, refusals),
-            pin_room=self.budget - floor,
+            pin_room=int((self.budget - floor) / self.count.ratio),
         )
 
     def _fit(self, generosity: float) -> Texts:

@@ -14,7 +14,7 @@ _STOP_WORDS = frozenset(
         r"\w+",
         """an and any are as at be been but by can do does each for from had has have if in into is it its
         may of on one or so such than that the their them then there these they this those to was we were
-        what when where which while will with you your self def import""",
+        what when where which while will with you your must self def import tl""",
     )
 )
 
@@ -36,6 +36,12 @@ def terms(text: str) -> set[str]:
     if not text.isascii():
         text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return {term for word in set(_WORD.findall(text)) for term in _word_terms(word)}
+
+
+def as_written(term: str, text: str) -> str:
+    """The word of `text` that a term came from, for showing to people."""
+    found = re.search(rf"(?<![^\W_]){re.escape(term)}[^\W_]*", text, re.IGNORECASE)
+    return found[0] if found else term
 
 
 def cue(namespace: str, value: str) -> str:

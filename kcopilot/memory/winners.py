@@ -1,10 +1,9 @@
 """A session's best kernel, proposed as an example for later tasks."""
 
 import itertools
-import re
 
 from kcopilot.core.memory import Entry, Step
-from kcopilot.memory.catalogue import make_id, new_entry, one_line, slug
+from kcopilot.memory.catalogue import fenced, make_id, new_entry, one_line, slug
 from kcopilot.memory.details import Details, signature
 from kcopilot.memory.insights import LEARNED
 from kcopilot.memory.outcome import cite, scope_of
@@ -18,10 +17,15 @@ def propose_winner(inbox: Inbox, step: Step) -> Entry:
     for version in itertools.count(1):
         draft = _draft(stem if version == 1 else f"{stem}-v{version}", step)
         old = inbox.store.entries.get(draft.id)
-        superseded = old and old.status == "active" and not inbox.auto_approve and old.text != draft.text
-        if not superseded:
+        if old is None or _can_merge(old, draft, inbox):
             break
     return inbox.propose(draft) or old or draft
+
+
+def _can_merge(old: Entry, draft: Entry, inbox: Inbox) -> bool:
+    """An imported entry may bear the same id, from a session of the same number elsewhere."""
+    settled = old.status == "active" and not inbox.auto_approve and old.text != draft.text
+    return old.origin == LEARNED and not settled
 
 
 def _draft(entry_id: str, step: Step) -> Entry:
@@ -32,12 +36,11 @@ def _draft(entry_id: str, step: Step) -> Entry:
     operators = signature(situation.spec)
     inputs = ", ".join(f"{tensor.dtype}{tensor.shape}" for tensor in situation.spec.inputs if tensor)
     result = f"{timing.speedup:.2f}x over eager, {timing.source}"
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", step.source))])
     lines = [
         f"For {', '.join(operators) or 'a task with no graph'} on {inputs}, precision {timing.precision}.",
         f"{result} for {timing.gpu}; checked on {step.evaluation.checked_on}.",
         *([f"Skills, in order: {', '.join(skills)}."] if skills else []),
-        f"{fence}python\n{step.source.rstrip()}\n{fence}",
+        fenced(step.source, "python"),
     ]
     return new_entry(
         entry_id,

@@ -52,6 +52,7 @@ class RevisedPrior(NamedTuple):
     why: str
 
 
+_TALLY = ", ".join(Tally._fields)
 _EXPERIENCE = ", ".join(Experience._fields)
 
 
@@ -91,7 +92,7 @@ class LearningStore:
 
     def add_tally(self, tally: Tally) -> None:
         self._db.execute(
-            f"""INSERT INTO gains ({", ".join(Tally._fields)}) VALUES ({_holes(tally)})
+            f"""INSERT INTO gains ({_TALLY}) VALUES ({_holes(tally)})
                 ON CONFLICT DO UPDATE SET trials = trials + excluded.trials, wins = wins + excluded.wins,
                     failures = failures + excluded.failures, foreseen = foreseen + excluded.foreseen,
                     log_gain = log_gain + excluded.log_gain""",
@@ -101,17 +102,18 @@ class LearningStore:
     def tallies(self, source: str, bottleneck: str) -> list[Tally]:
         """On every GPU, for the state `bottleneck` and its variants, which are named `bottleneck+trait`."""
         rows = self._db.execute(
-            f"""SELECT {", ".join(Tally._fields)} FROM gains
+            f"""SELECT {_TALLY} FROM gains
                 WHERE source = :source AND state >= :state AND state < :state || ','""",
             {"source": source, "state": bottleneck},
         )
         return [Tally(*row) for row in rows]
 
-    def all_tallies(self) -> list[Tally]:
-        columns = ", ".join(Tally._fields)
-        return [
-            Tally(*row) for row in self._db.execute(f"SELECT {columns} FROM gains ORDER BY 1, 2, 3, 4, 5")
-        ]
+    def tallies_of(self, skill: str) -> list[Tally]:
+        rows = self._db.execute(
+            f"SELECT {_TALLY} FROM gains WHERE skill = ? ORDER BY source, gpu, state, after",
+            [skill],
+        )
+        return [Tally(*row) for row in rows]
 
     def revise_prior(self, prior: RevisedPrior) -> None:
         self._db.execute(f"REPLACE INTO revised_priors VALUES ({_holes(prior)})", prior)

@@ -18,7 +18,7 @@ Connection: TypeAlias = Database
 
 class MemoryStore:
     def __init__(self, db: Connection) -> None:
-        self._db = db
+        self.db = db
         self.entries = EntryStore(db)
         self.search = SearchIndex(db)
         self.overrides = OverrideStore(db)
@@ -27,4 +27,4 @@ class MemoryStore:
         self.token_samples = TokenSamples(db)
 
     def transaction(self) -> AbstractContextManager[None]:
-        return transaction(self._db)
+        return transaction(self.db)
