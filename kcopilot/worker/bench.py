@@ -1,0 +1,107 @@
+"""All that the judge sets up once for a task, and uses for every candidate."""
+
+import dataclasses
+from pathlib import Path
+
+import torch
+
+from .child import Child
+from .costs import distinct_bytes
+from .describe import Outline, outline
+from .nursery import Nursery
+from .nvml import Card
+from .outputs import SPOT_CHECK
+from .protocol import Json, TaskError
+from .reference import Calibration, Reference
+from .sharing import Arena
+from .shrink import shrink
+from .stopwatch import Stopwatch
+from .tasks import tensors_in
+from .weights import manifest
+
+# What the interpreter checks in about a second, and the most that it is given when shrinking falls short.
+INTERPRETER_ELEMENTS, INTERPRETER_WEIGHTS, INTERPRETER_FLOPS = 2**17, 2**20, 2**28
+INTERPRETER_LIMIT = 128
+# Where a float64 copy of the reference stops being quick.
+CALIBRATION_ELEMENTS, CALIBRATION_FLOPS = 2**25, 2**36
+# Three CUDA contexts with their cache-flushing buffers, the window, and room to compare a chunk.
+GPU_OVERHEAD_BYTES = 3 * 2**30
+
+
+def interpreter_excess(sketch: Outline) -> float:
+    weights = sum(tensor.numel() for tensor in sketch.weights)
+    return max(
+        sketch.largest_tensor / INTERPRETER_ELEMENTS,
+        weights / INTERPRETER_WEIGHTS,
+        sketch.flops / INTERPRETER_FLOPS,
+    )
+
+
+def interpreter_sizes(full: Outline) -> Outline:
+    """The task's own SMALL_SIZES where it has them, shrunk further if need be. `--set` wins over both."""
+    source = full.task.spec
+    if small := getattr(full.task.module, "SMALL_SIZES", None):
+        full = outline(dataclasses.replace(source, sizes=dict(small) | source.sizes))
+    return shrink(full, interpreter_excess)
+
+
+class Bench:
+    def __init__(
+        self, sketch: Outline, options: Json, gpu: Json, card: Card | None, nursery: Nursery, scratch: Path
+    ) -> None:
+        """`sketch` is the task at the sizes that are run here."""
+        self.sketch, self.gpu, self.card, self._nursery = sketch, gpu, card, nursery
+        self.uuid = card.uuid if card else None
+        self.device = torch.device("cuda" if card else "cpu")
+        self.short_of_memory = card is not None and self._check_memory()
+        if card:
+            self.stopwatch = Stopwatch()
+        self.reference = Reference(sketch.task.spec, self.device)
+        inputs = self.reference.task.inputs(0)
+        largest = max(8 * SPOT_CHECK, *(tensor.nbytes for tensor in sketch.outputs + sketch.weights))
+        self.arena = Arena.create(inputs, largest, self.device, scratch)
+        self.arena.publish(inputs)
+        del inputs
+        self.weights = manifest(self.reference.model, self.reference.former_constants)
+        self.changes_inputs = self.reference.changes_inputs()
+        self.calibration = Calibration(
+            self.reference, self._small_reference(), sketch, options["atol"], options["rtol"]
+        )
+        self.free_cache()
+
+    def start_runner(self) -> Child:
+        """Its first reply says that it is ready."""
+        runner = Child(self._nursery)
+        runner.post(
+            "attach",
+            task=dataclasses.asdict(self.sketch.task.spec),
+            arena=self.arena.ticket,
+            gpu=self.gpu,
+            uuid=self.uuid,
+            libraries=sorted({call["name"] for call in self.sketch.costs.calls if call["flops"]}),
+        )
+        return runner
+
+    def free_cache(self) -> None:
+        if self.card:
+            torch.cuda.empty_cache()
+
+    def _small_reference(self) -> Reference:
+        def excess(sketch: Outline) -> float:
+            return max(sketch.largest_tensor / CALIBRATION_ELEMENTS, sketch.flops / CALIBRATION_FLOPS)
+
+        small = shrink(self.sketch, excess)
+        return self.reference if small is self.sketch else Reference(small.task.spec, self.device)
+
+    def _check_memory(self) -> bool:
+        """Refuses a task that cannot fit. True when it fits only if memory is handed back after each step."""
+        sketch = self.sketch
+        one_copy = sum(map(distinct_bytes, tensors_in(sketch.inputs) + sketch.weights + sketch.outputs))
+        free = torch.cuda.mem_get_info()[0]
+        if free < 2 * one_copy + GPU_OVERHEAD_BYTES:
+            raise TaskError(
+                f"Checking this task needs about {(2 * one_copy + GPU_OVERHEAD_BYTES) / 2**30:.1f} GiB of GPU "
+                f"memory (two copies of its inputs, weights and outputs), and {free / 2**30:.1f} GiB are free.",
+                "Make it smaller with --set NAME=VALUE, or free the GPU.",
+            )
+        return bool(free < 4 * one_copy + 2 * GPU_OVERHEAD_BYTES)

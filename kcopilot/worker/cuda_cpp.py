@@ -1,0 +1,83 @@
+"""CUDA C++ candidates, which go through PyTorch's NVRTC binding or `load_inline`."""
+
+import ctypes
+import math
+from typing import Any, NoReturn
+
+import torch
+from torch.cuda import _utils as nvrtc
+from torch.utils import cpp_extension
+
+from .faults import NeedsGpu
+from .protocol import Json
+from .provenance import live
+from .sharing import driver
+from .triton_private.compiler import bundled_toolkit, cubin_resources
+
+_LOCAL_SIZE_BYTES = 3
+
+
+def find_headers() -> None:
+    """The binding insists on a CUDA toolkit, but needs only its headers, and Triton ships those."""
+    if cpp_extension.CUDA_HOME is None:
+        cpp_extension.CUDA_HOME = str(bundled_toolkit())
+
+
+def warm_up() -> None:
+    torch.cuda._compile_kernel('extern "C" __global__ void nothing() {}', "nothing")
+
+
+def keep_line_numbers() -> None:
+    cpp_extension.COMMON_NVCC_FLAGS.append("-lineinfo")
+
+
+def spill_bytes_by_kernel() -> dict[str, int]:
+    spills = {}
+    for kernel in live(nvrtc._CudaKernel):
+        name, size = ctypes.c_char_p(), ctypes.c_int()
+        driver("cuFuncGetName", ctypes.byref(name), kernel.func)
+        driver("cuFuncGetAttribute", ctypes.byref(size), _LOCAL_SIZE_BYTES, kernel.func)
+        spills[(name.value or b"").decode()] = size.value
+    return spills
+
+
+class CompileOnly:
+    """Builds NVRTC kernels for `gpu` and notes their launches."""
+
+    def __init__(self, gpu: Json) -> None:
+        self.launches: list[Json] = []
+        self._gpu = gpu
+        torch.cuda._compile_kernel = self._compile  # type: ignore[assignment]
+        cpp_extension.load_inline = cpp_extension.load = _refuse_extension
+
+    def _compile(
+        self, kernel_source: str, kernel_name: str, compute_capability: Any = None, *args: Any, **kwargs: Any
+    ) -> Any:
+        if torch.version.cuda is None or self._gpu["backend"] != "cuda":
+            raise NeedsGpu(
+                "CUDA C++ is not even compiled here, which takes a CUDA build of torch and an NVIDIA target"
+            )
+        cubin, _ = nvrtc._nvrtc_compile(
+            kernel_source, kernel_name, compute_capability or self._gpu["arch"], *args, **kwargs
+        )
+        return _UnlaunchedKernel({"name": kernel_name, **cubin_resources(cubin)}, self.launches)
+
+
+class _UnlaunchedKernel:
+    def __init__(self, resources: Json, launches: list[Json]) -> None:
+        self._resources, self._launches = resources, launches
+
+    def __call__(
+        self, grid: Any = (1,), block: Any = (1,), args: Any = None, shared_mem: int = 0, stream: Any = None
+    ) -> None:
+        shared = (self._resources["shared_bytes"] or 0) + shared_mem
+        self._launches.append(
+            self._resources | {"blocks": math.prod(grid), "threads": math.prod(block), "shared_bytes": shared}
+        )
+
+    def set_shared_memory_config(self, shared_mem_bytes: int) -> None:
+        """Only a real launch needs the opt-in."""
+
+
+def _refuse_extension(*_: Any, **__: Any) -> NoReturn:
+    raise NeedsGpu("it builds a C++ extension, which is not compiled here either")

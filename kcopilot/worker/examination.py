@@ -1,0 +1,199 @@
+"""The judge's checks of one candidate. Nothing that the runner says about correctness is believed."""
+
+import random
+import time
+from typing import Any
+
+import torch
+
+from .bench import Bench
+from .child import Child, forgery
+from .compare import Comparison
+from .graph import dtype_name, module_state
+from .outputs import signature, spot_places
+from .protocol import Json, Rejection
+from .sharing import span, synchronise
+from .streams import stray_stream
+from .tasks import tensors_in
+from .tolerance import Tolerance
+from .trials import CHUNK, OWN, Trial
+
+TRIAL_SEED = 1000
+# The interpreter is too slow for hundreds of calls, so a candidate that turns lazy later shows only on a GPU.
+FEWEST_REPEATS, MOST_REPEATS, REPEAT_SECONDS, REPEAT_LIMIT_SECONDS = 14, 128, 0.7, 10.0
+
+secret = random.SystemRandom()
+
+
+class Examination:
+    def __init__(self, bench: Bench, runner: Child) -> None:
+        self.bench, self.runner = bench, runner
+        self.calls = 0
+        self.uses_graphs = False
+        self._contributes = False
+        self._unmatched: list[str] = []
+
+    def load(self, source: str) -> None:
+        reply = self.runner.ask("load", source=source, weights=self.bench.weights)
+        state = module_state(self.bench.reference.model)
+        if not set(reply["wanted"]) | set(reply["unmatched"]) <= set(state):
+            raise forgery()
+        self._unmatched = reply["unmatched"]
+        for name in reply["wanted"]:
+            flat = state[name].detach().reshape(-1)
+            window = self.bench.arena.typed_window(flat.dtype)
+            for start in range(0, flat.numel(), window.numel()):
+                part = flat[start : start + window.numel()]
+                window[: part.numel()] = part
+                synchronise(self.bench.device)
+                self.runner.ask(
+                    "receive_weight", name=name, dtype=dtype_name(flat.dtype), start=start, count=part.numel()
+                )
+        self.runner.ask("prepare")
+
+    def run_trials(self) -> bool:
+        """Every element of every trial. Returns whether the candidate's own kernels contribute."""
+        self.bench.arena.reset_guards()
+        variations = [trial for trial in self.bench.calibration.tolerances if trial != OWN]
+        on_gpu = self.bench.card is not None
+        # On a GPU the first call may tune or capture, which must not see guard bands.
+        self._trial(OWN, TRIAL_SEED, watch=not on_gpu)
+        for number, trial in enumerate(variations or [OWN], 1):
+            self._trial(trial, TRIAL_SEED + number, watch=True)
+        if self.uses_graphs:
+            return bool(self.runner.ask("trace_without_graphs")["contributes"])
+        return self._contributes
+
+    def repeat(self) -> None:
+        """Without a GPU: stands in for the timed calls, with fresh values each time."""
+        started = time.monotonic()
+        for count in range(MOST_REPEATS):
+            if time.monotonic() - started > (
+                REPEAT_LIMIT_SECONDS if count < FEWEST_REPEATS else REPEAT_SECONDS
+            ):
+                return
+            seed = secret.getrandbits(31)
+            expected = self.bench.reference.run(self.publish(OWN, seed), seed)
+            self.spot_check(self.ask("call", seed=seed), expected)
+
+    def publish(self, trial: Trial, seed: int) -> list[Any]:
+        """Puts fresh inputs where the runner sees them, and returns the judge's own copy."""
+        inputs = self.bench.reference.draw(trial, seed)
+        self.bench.arena.publish(inputs)
+        return inputs
+
+    def ask(self, op: str, **arguments: Any) -> Json:
+        self.calls += 1
+        return self.runner.ask(op, **arguments)
+
+    def spot_check(self, reply: Json, expected: Any) -> None:
+        """The places are drawn only after the call has returned."""
+        context = f"On call {self.calls}, with fresh values, after it had passed the trials"
+        self._check_signature(reply, expected, context)
+        for index, (wanted, tolerance) in enumerate(
+            zip(tensors_in(expected), self.bench.calibration.tolerances[OWN], strict=True)
+        ):
+            seed = secret.getrandbits(62)
+            self.runner.post("send_spots", index=index, seed=seed)
+            places = spot_places(wanted, seed)
+            self.runner.reply()
+            comparison = Comparison(wanted.shape, tolerance)
+            comparison.add(
+                self.bench.arena.typed_window(wanted.dtype)[: places.numel()], wanted.take(places), places
+            )
+            if comparison.wrong:
+                raise Rejection(
+                    "wrong",
+                    f"{context}{_which(index, expected)}: {comparison.explain()} "
+                    "Results must not depend on earlier calls or on a race.",
+                )
+
+    def _trial(self, trial: Trial, seed: int, watch: bool) -> None:
+        bench = self.bench
+        if bench.short_of_memory:
+            self.runner.ask("release", to_driver=True)
+        inputs = self.publish(trial, seed)
+        expected = bench.reference.run(inputs, seed)
+        if bench.short_of_memory:
+            bench.free_cache()
+        reply = self.ask("call", seed=seed, watch=watch, trace=watch and not self._contributes)
+        self._contributes |= bool(reply["contributes"])
+        self.uses_graphs |= bool(reply["graphs"])
+        context = f"On {trial}"
+        if not bench.arena.guards_intact():
+            raise Rejection("wrong", "A kernel wrote outside the bounds of an input. Mask the store.")
+        self._check_signature(reply, expected, context)
+        self._check_outputs(expected, bench.calibration.tolerances[trial], context)
+        self._check_inputs(inputs, bench.calibration.tolerances[trial][0])
+        if not watch:
+            del inputs
+            self._probe_streams(expected, seed)
+
+    def _check_signature(self, reply: Json, expected: Any, context: str) -> None:
+        got, wanted = (
+            text.replace(f" on {self.bench.device.type}", "")
+            for text in (str(reply["signature"]), signature(expected))
+        )
+        if got != wanted:
+            raise Rejection(
+                "wrong", f"{context}: it returned {got[:400]} where the reference returns {wanted}."
+            )
+
+    def _check_outputs(self, expected: Any, tolerances: list[Tolerance], context: str) -> None:
+        for index, (wanted, tolerance) in enumerate(zip(tensors_in(expected), tolerances, strict=True)):
+            comparison, flat = Comparison(wanted.shape, tolerance), wanted.reshape(-1)
+            window = self.bench.arena.typed_window(flat.dtype)
+            for start in range(0, flat.numel(), window.numel()):
+                part = flat[start : start + window.numel()]
+                self.runner.ask("send_output", index=index, start=start, count=part.numel())
+                comparison.add(window[: part.numel()], part, start)
+            if comparison.wrong:
+                raise Rejection(
+                    "wrong",
+                    f"{context}{_which(index, expected)}: {comparison.explain()}{self._weights_hint()}",
+                )
+
+    def _check_inputs(self, after_reference: list[Any], tolerance: Tolerance) -> None:
+        pairs = zip(tensors_in(self.bench.arena.inputs), tensors_in(after_reference), strict=True)
+        for index, (shared, wanted) in enumerate(pairs):
+            flat = span(shared)
+            comparison = Comparison(
+                shared.shape if shared.is_contiguous() else flat.shape,
+                tolerance if self.bench.changes_inputs else Tolerance(),
+            )
+            for start in range(0, flat.numel(), CHUNK):
+                comparison.add(flat[start : start + CHUNK], span(wanted)[start : start + CHUNK], start)
+            if comparison.wrong:
+                raise Rejection(
+                    "wrong",
+                    f"It leaves input {index} other than the reference does: {comparison.wrong:,} of "
+                    f"{comparison.seen:,} elements differ. Write to a new tensor unless the reference works in place.",
+                )
+
+    def _probe_streams(self, expected: Any, seed: int) -> None:
+        for probe in ("late streams", "late inputs"):
+            if self.bench.changes_inputs:
+                self.publish(OWN, seed)
+            reply = self.ask("call", seed=seed, probe=probe)
+            try:
+                self.spot_check(reply, expected)
+            except Rejection as rejection:
+                if probe == "late inputs" and rejection.verdict == "wrong":
+                    raise stray_stream(
+                        "were computed before the caller's stream had the inputs ready"
+                    ) from None
+                raise
+
+    def _weights_hint(self) -> str:
+        if self._unmatched:
+            return f" It has no counterpart of these weights, by name and shape: {', '.join(self._unmatched[:6])}."
+        if changed := list(self.bench.reference.former_constants):
+            return (
+                f" Note that {', '.join(changed[:4])} hold random values here, not their initial ones; "
+                "refresh anything derived from them in prepare()."
+            )
+        return ""
+
+
+def _which(index: int, expected: Any) -> str:
+    return "" if isinstance(expected, torch.Tensor) else f", output {index}"

@@ -1,0 +1,211 @@
+"""The process in which one candidate, or one torch.compile baseline, lives and does what the judge asks."""
+
+import contextlib
+import os
+import resource
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from . import builder, nsight, streams
+from .baseline import compile_reference
+from .candidate import load_candidate, prepare
+from .faults import diagnose
+from .guards import Guards
+from .integrity import Integrity
+from .outputs import canonical, signature, spot_places
+from .pretend import CudaAs, pretend_cuda_api
+from .profiler import profile_kernels
+from .protocol import Json, messages, send
+from .provenance import Provenance, fingerprint
+from .sharing import Arena, synchronise
+from .stopwatch import Stopwatch, gpu_lock
+from .tasks import Task, TaskSource, reseed, tensors_in
+from .triton_private.interpreter import Interpreter
+from .warmup import warm_up
+from .weights import copy_modes, match
+
+
+def serve(channel: int) -> None:
+    torch.set_num_threads(1)
+    runner = Runner()
+    for request in messages(channel):
+        op = request.pop("op")
+        try:
+            reply = {"result": getattr(runner, op)(**request) or {}}
+        except BaseException as error:
+            reply = {"rejection": diagnose(error, runner.source, loading=op in ("load", "prepare")).as_json()}
+        for stream in (sys.__stdout__, sys.__stderr__):
+            with contextlib.suppress(ValueError):
+                stream.flush()  # type: ignore[union-attr]
+        send(channel, reply)
+
+
+class Runner:
+    """Each public method is a request."""
+
+    source = ""
+    _model: nn.Module
+    _interpreter: Interpreter | None = None
+    _replays_graphs = False
+
+    def build(self, source: str, task: Json, gpu: Json, device: str) -> Json:
+        _limit_host_memory()
+        return builder.build(source, TaskSource(**task), gpu, torch.device(device))
+
+    def nsight(self, source: str, task: Json, kernels: list[str]) -> Json:
+        return nsight.collect(source, TaskSource(**task), kernels)
+
+    def attach(self, task: Json, arena: Json, gpu: Json, uuid: str | None, libraries: list[str]) -> None:
+        """All that can be done before the candidate is known."""
+        self._uuid = uuid
+        self._device = torch.device("cuda" if uuid else "cpu")
+        self._outputs: list[torch.Tensor] = []
+        if uuid is None:
+            _limit_host_memory()
+            self._interpreter = Interpreter(gpu)
+            pretend_cuda_api(gpu)
+            CudaAs(self._device).__enter__()  # type: ignore[no-untyped-call]
+        else:
+            os.environ.setdefault("TORCH_CUDA_ARCH_LIST", f"{gpu['arch'][:-1]}.{gpu['arch'][-1]}")
+            with gpu_lock(uuid, alone=False):
+                self._stopwatch = Stopwatch()
+                warm_up(self._stopwatch, libraries)
+            self._notice_graphs()
+        self._arena = Arena(self._device, arena)
+        self._task = Task(TaskSource(**task), self._device)
+        self._integrity = Integrity()
+
+    def compile(self, mode: str | None) -> None:
+        self._model = compile_reference(self._task.spec, mode, self._uuid)
+        self._integrity = Integrity()
+
+    def load(self, source: str, weights: Json) -> Json:
+        """Replies with the reference's tensors that it needs, and those that it has no place for."""
+        self.source = source
+        self._model = load_candidate(source, self._task)
+        self._integrity.verify()
+        copy_modes(self._model, weights["training"])
+        self._weights = match(self._model, weights["tensors"])
+        differing = [
+            name
+            for name, tensor in self._weights.items()
+            if fingerprint(tensor.detach().contiguous()) != weights["tensors"][name]["fingerprint"]
+        ]
+        return {"wanted": differing, "unmatched": sorted(set(weights["tensors"]) - set(self._weights))}
+
+    def receive_weight(self, name: str, dtype: str, start: int, count: int) -> None:
+        target = self._weights[name].detach()
+        flat = target.reshape(-1)
+        flat[start : start + count] = self._arena.typed_window(getattr(torch, dtype))[:count]
+        target.copy_(flat.view(target.shape))  # Does nothing when reshape gave a view.
+        synchronise(self._device)
+
+    def prepare(self) -> None:
+        prepare(self._model)
+
+    def call(self, seed: int, watch: bool = False, trace: bool = False, probe: str | None = None) -> Json:
+        """One checked call. `watch` guards its allocations; `trace` asks whether its own kernels matter."""
+        self.release()
+        reseed(seed)
+        provenance = Provenance(self._device, ignored=[self._arena.window]) if trace else None
+        with self._watching(provenance) if watch else contextlib.nullcontext():
+            if probe == "late inputs":
+                output = streams.call_with_late_inputs(self._forward, self._arena.inputs)
+            elif probe == "late streams":
+                output = streams.call_with_other_streams_late(self._forward)
+            else:
+                output = self._forward()
+        reply = self._keep(output)
+        synchronise(self._device)
+        launched = self._interpreter is None or self._interpreter.launches > 0
+        contributes = launched and provenance is not None and not provenance.made_by_libraries(self._outputs)
+        return reply | {"contributes": contributes, "graphs": self._replays_graphs}
+
+    def trace_without_graphs(self) -> Json:
+        """A replayed graph is opaque, so a second copy of the candidate runs what it would capture."""
+        graph = torch.cuda.CUDAGraph
+        methods = {name: vars(graph)[name] for name in ("capture_begin", "capture_end", "replay")}
+        try:
+            for name in methods:
+                setattr(graph, name, lambda *_, **__: None)
+            with torch.compiler.set_stance("force_eager"):
+                model = load_candidate(self.source, self._task)
+                prepare(model)
+            provenance = Provenance(self._device, ignored=[self._arena.window])
+            with self._watching(provenance):
+                output = model(*self._arena.inputs)
+            return {"contributes": not provenance.made_by_libraries(output)}
+        finally:
+            for name, method in methods.items():
+                setattr(graph, name, method)
+
+    def time(self, seed: int, idle: bool = False) -> Json:
+        self.release()
+        reseed(seed)
+        torch.cuda.reset_peak_memory_stats()
+        held = torch.cuda.memory_allocated()
+        milliseconds, output = self._stopwatch.time(list if idle else self._forward)
+        return self._keep(output) | {
+            "ms": milliseconds,
+            "peak_bytes": torch.cuda.max_memory_allocated() - held,
+        }
+
+    def send_output(self, index: int, start: int, count: int) -> None:
+        self._outputs[index] = flat = self._outputs[index].reshape(-1)
+        self._arena.typed_window(flat.dtype)[:count] = flat[start : start + count]
+        synchronise(self._device)
+
+    def send_spots(self, index: int, seed: int) -> None:
+        output = self._outputs[index]
+        values = output.take(spot_places(output, seed))
+        self._arena.typed_window(output.dtype)[: values.numel()] = values
+        synchronise(self._device)
+
+    def profile(self) -> Json:
+        self.release()
+        return {"kernels": profile_kernels(self._forward, self._stopwatch, self.source)}
+
+    def release(self, to_driver: bool = False) -> None:
+        self._outputs = []
+        if to_driver:
+            torch.cuda.empty_cache()
+
+    def _forward(self) -> Any:
+        return self._model(*self._arena.inputs)
+
+    def _keep(self, output: Any) -> Json:
+        output = canonical(output)
+        self._integrity.verify(output)
+        self._outputs = tensors_in(output)
+        return {"signature": signature(output)}
+
+    @contextlib.contextmanager
+    def _watching(self, provenance: Provenance | None) -> Iterator[None]:
+        guards = Guards(self._device)
+        with torch.compiler.set_stance("force_eager"), guards, provenance or contextlib.nullcontext():
+            yield
+        synchronise(self._device)
+        guards.verify()
+
+    def _notice_graphs(self) -> None:
+        replay = torch.cuda.CUDAGraph.replay
+
+        def noticed(graph: torch.cuda.CUDAGraph) -> None:
+            self._replays_graphs = True
+            replay(graph)
+
+        torch.cuda.CUDAGraph.replay = noticed  # type: ignore[method-assign, assignment]
+
+
+def _limit_host_memory() -> None:
+    """Without a GPU the candidate's tensors are in the laptop's memory, and may have half of it."""
+    page = resource.getpagesize()
+    in_use = int(Path("/proc/self/statm").read_text().split()[5]) * page
+    limit = in_use + os.sysconf("SC_PHYS_PAGES") * page // 2
+    with contextlib.suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))

@@ -1,0 +1,64 @@
+"""The requests that a worker answers."""
+
+import importlib
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+import triton
+
+from . import cuda_cpp, runner
+from .cpu_judge import CpuJudge
+from .describe import outline
+from .gpu_judge import GpuJudge
+from .judge import Case, Judge
+from .nursery import Nursery
+from .protocol import Json
+from .tasks import TaskSource
+from .triton_private import compiler
+from .triton_private.docstrings import docstrings
+
+# Imported once here rather than lazily in every runner, where they would cost seconds.
+_PRELOADED = ("torch._dynamo", "torch._inductor.config", "torch.profiler")
+
+
+class Service:
+    _judge: Judge
+
+    def __init__(self, scratch: Path, notify: Callable[[str], None]) -> None:
+        self._scratch, self._notify = scratch, notify
+        torch.set_grad_enabled(False)
+        for module in _PRELOADED:
+            importlib.import_module(module)
+        cuda_cpp.find_headers()
+        self._nursery = Nursery(_preload, scratch)
+
+    def open(self, task: Json, options: Json) -> Json:
+        on_gpu = torch.version.cuda is not None and torch.cuda.is_available()
+        if on_gpu:
+            torch.cuda.init()  # type: ignore[no-untyped-call]
+        kind = GpuJudge if on_gpu else CpuJudge
+        self._judge = kind(outline(TaskSource(**task)), options, self._nursery, self._scratch)
+        machine = {
+            "source": "measured" if on_gpu else "estimated",
+            "gpu": self._judge.gpu,
+            "torch": str(torch.__version__),
+            "triton": triton.__version__,
+        }
+        return {"machine": machine, "spec": self._judge.spec}
+
+    def evaluate(self, source: str, thorough: bool, wait_for_compile: bool) -> Json:
+        return self._judge.evaluate(Case(source, self._notify, thorough, wait_for_compile))
+
+    def nsight(self, source: str, kernels: list[str]) -> Json:
+        if not isinstance(self._judge, GpuJudge):
+            return {"failure": "it needs a GPU"}
+        return self._judge.nsight(source, kernels)
+
+    def docstrings(self) -> dict[str, str]:
+        return docstrings()
+
+
+def _preload() -> Callable[[int], None]:
+    compiler.preload()
+    return runner.serve

@@ -1,0 +1,54 @@
+"""Times one call on the GPU. Baselines and candidates all go through this."""
+
+import contextlib
+import fcntl
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+
+from .sharing import driver
+
+# About a quarter of a millisecond. Without it, a short kernel's time is mostly the jitter of Python waking up.
+HEAD_START_CYCLES = 500_000
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.flush = torch.empty(
+            4 * torch.cuda.get_device_properties(0).L2_cache_size, dtype=torch.uint8, device="cuda"
+        )
+        self._start, self._end = (torch.cuda.Event(enable_timing=True) for _ in range(2))  # type: ignore[no-untyped-call]
+        self._stream = torch.cuda.current_stream()
+
+    def time(self, call: Callable[[], Any]) -> tuple[float, Any]:
+        """Milliseconds and the result. The whole device is idle again on return."""
+        with contextlib.suppress(RuntimeError):  # Cards before Ampere have no persisting cache.
+            driver("cuCtxResetPersistingL2Cache")
+        torch.cuda._sleep(HEAD_START_CYCLES)  # type: ignore[no-untyped-call]
+        self.flush.zero_()
+        self._start.record(self._stream)
+        result = call()
+        self._end.record(self._stream)
+        torch.cuda.synchronize()
+        return self._start.elapsed_time(self._end), result
+
+
+@contextlib.contextmanager
+def gpu_lock(uuid: str | None, *, alone: bool) -> Iterator[None]:
+    """Timing holds the GPU alone; other work on it shares. Every kcopilot on the machine takes part."""
+    if uuid is None:
+        yield
+        return
+    path = f"/tmp/kcopilot-gpu-{uuid}.lock"
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
+    except FileNotFoundError:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_CREAT, 0o644)
+        os.fchmod(descriptor, 0o644)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+        yield
+    finally:
+        os.close(descriptor)
