@@ -63,9 +63,7 @@ def _before_timing(facts: Facts) -> Diagnosis:
     summary = f"{STATES[NO_KERNEL_YET]}."
     if "compute_heavy" in facts:
         limit = "arithmetic" if facts["compute_heavy"] else "memory traffic"
-        summary += (
-            f" By the roofline's estimate, {limit} sets the floor ({facts['megabytes']:.3g} MB must move)."
-        )
+        summary += f" By the roofline's estimate, {limit} sets the floor."
     return Diagnosis(
         state=NO_KERNEL_YET, summary=summary, facts=facts | {"state": NO_KERNEL_YET, "timed": False}
     )

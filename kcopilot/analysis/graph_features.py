@@ -41,7 +41,6 @@ def task_facts(spec: TaskSpec, gpu: Gpu) -> Facts:
         op for op in everything if op.sources and op.weighted and not op.live and op.result_size() > 1
     ]
     facts["weight_only_ops"] = len(weight_only)
-    facts["has_triangle"] = _has_triangle(everything)
     return facts | _census(live) | _patterns(live) | _row_facts(live, gpu) | _gemm_facts(live, gpu)
 
 
@@ -66,6 +65,7 @@ def _census(live: list[Operator]) -> Facts:
         "has_scan": kinds["scan"] > 0,
         "has_gather": kinds["gather"] > 0,
         "has_concat": "cat" in names,
+        "constant_mask": any(_applies_constant_mask(op) for op in live),
         "has_transpose": any(op.permuted and not op.is_product for op in live),
     }
 
@@ -122,13 +122,9 @@ def _feeds_attention(product: Operator) -> bool:
     return any(user.kind == "matmul" and len(user.live_sources) == 2 for user in uses)
 
 
-def _has_triangle(everything: list[Operator]) -> bool:
-    """`tril` and `triu`, whole or decomposed into the difference of two ranges."""
-    return any(
-        op.name in ("tril", "triu")
-        or (op.name == "sub" and [source.name for source in op.sources] == ["arange"] * 2)
-        for op in everything
-    )
+def _applies_constant_mask(op: Operator) -> bool:
+    """`tril` and `triu`, whole or decomposed, and `masked_fill` with a mask that no input changes."""
+    return op.name in ("tril", "triu") or (op.name == "where" and not op.sources[0].live)
 
 
 def _row_facts(live: list[Operator], gpu: Gpu) -> Facts:

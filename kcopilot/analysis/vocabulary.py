@@ -51,7 +51,7 @@ GRAPH_FACTS = {
     "has_gather": "Reads or writes at addresses that come from data",
     "has_concat": "A concatenation",
     "has_transpose": "Activations are permuted, other than as the operand of a product",
-    "has_triangle": "A triangular or causal mask",
+    "constant_mask": "Activations meet a mask that no input changes, such as a causal one",
     "has_epilogue": "A product's result feeds elementwise work, a reduction or a pool",
     "affine_epilogue": "A product with weights is then scaled or shifted by constants",
     "summed_product": "A product's result is summed or averaged with only linear steps between",
