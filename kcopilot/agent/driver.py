@@ -89,9 +89,10 @@ class Driver:
             store.discard()
 
     def _run(self, store: SessionStore, loop: Loop) -> None:
-        self.error = None
         try:
             loop.run()
+            if store.session().status != "failed":
+                self.error = None
         except Exception as error:
             # Stopping closes the worker under an evaluation, which then fails with an error of its own.
             interruption = StoppedError() if self._stop.is_set() else error

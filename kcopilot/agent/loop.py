@@ -117,7 +117,7 @@ class Loop:
                 if read_reply(self._store, self._memory, history, call):
                     return
             except UserError as error:
-                # Only a reply that was cut off has a remedy for the engineer; the rest is the model's to mend.
+                # Only a cut reply has a remedy for the engineer. The rest is the model's to mend.
                 waste(self._store, call, error.cause, error.remedy if call.note else "")
             self._end_step()
 

@@ -79,7 +79,7 @@ class Prompt:
         judged.sort(key=lambda attempt: attempt.parent == self._plan.parent)
         since = history.latest.call if history.latest else 0
         wasted = [call for call in history.steps if call.state == "wasted" and call.id > since]
-        return [*judged, *wasted][-_HISTORY_LINES:]
+        return [*judged[-_HISTORY_LINES:], *wasted[-1:]]
 
     def _critiques(self) -> list[Evidence]:
         """What the earlier stages of this review wrote."""

@@ -47,36 +47,42 @@ def reopen_session(
     budget: int | None = None,
     out: Path | None = None,
     **proposer_flags: Any,
-) -> None:
-    """Sets a session running again. It keeps its own options, but for those given here.
+) -> bool:
+    """Sets a session running again, and says so: a finished one asked only for `out` stays finished.
 
-    `steps` counts from where it stands. `proposer_flags` are the settings proposer, model, base_url and
-    max_cost, each None to keep it.
+    It keeps each of its own options that is None here. `steps` counts from where it stands.
+    `proposer_flags` are the settings proposer, model, base_url and max_cost.
     """
-    load_settings(steps=steps, budget=budget, **proposer_flags)
+    given = {name: value for name, value in proposer_flags.items() if value is not None}
+    load_settings(steps=steps, budget=budget, **given)  # For its checks.
     with (
         closing(SessionStore.open(database, session)) as store,
         Lease(database, session),
         store.transaction(),
     ):
         history = History.load(store)
-        pending = store.commands.pending()
-        options = after_commands(history.session, pending.values()).options
-        changes = _proposer_changes(options, proposer_flags)
-        if steps:
-            changes |= {"steps": len(history.steps) + steps, "stop_at_roofline": False}
-        if budget:
-            changes["budget"] = budget
+        changes: dict[str, Any] = {}
         if out:
             destination = check_destination(out, history.session.task, database)
             changes["out"] = str(destination)
             if history.best:
                 write_candidate(destination, history.best.source)
+                if history.session.status == "finished" and not (given or steps or budget):
+                    store.set_options(history.session.options.model_copy(update=changes))
+                    return False
+        if steps:
+            changes |= {"steps": len(history.steps) + steps, "stop_at_roofline": False}
+        if budget:
+            changes["budget"] = budget
+        # A pause left for a driver that is gone must not stop this one, but a change of budget holds.
+        pending = store.commands.pending()
         for command in pending:
             store.commands.mark_obeyed(command)
-        store.set_options(options.model_copy(update=changes))
+        options = after_commands(history.session, pending.values()).options
+        store.set_options(options.model_copy(update=changes | _proposer_changes(options, given)))
         store.events.add("command", "resume")
         store.set_status("running")
+    return True
 
 
 def list_sessions(database: Path) -> list[SessionSummary]:
@@ -90,8 +96,7 @@ def list_sessions(database: Path) -> list[SessionSummary]:
         ]
 
 
-def _proposer_changes(options: SessionOptions, flags: dict[str, Any]) -> dict[str, Any]:
-    given = {name: value for name, value in flags.items() if value is not None}
+def _proposer_changes(options: SessionOptions, given: dict[str, Any]) -> dict[str, Any]:
     if not given and options.model is None:
         return {}
     kept: dict[str, Any] = {"proposer": options.proposer, "language": options.language}

@@ -57,7 +57,7 @@ def nothing_left_reason(history: History, has_drafts: bool) -> str:
         return "The built-in proposer has nothing left to try with the skills that memory allows."
     if has_drafts:
         return "Every skill that could write a first kernel is evicted, rejected or ruled out by its gate."
-    return why_nothing(history.session.spec)
+    return why_nothing(history.session.spec, history.session.task)
 
 
 def _share_of_roofline(history: History) -> float | None:

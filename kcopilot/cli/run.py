@@ -101,7 +101,7 @@ def resume(
     changes: dict[str, Any] = {"out": out, "steps": steps, "budget": budget}
     changes |= {"proposer": proposer, "model": model, "base_url": base_url, "max_cost": max_cost}
     try:
-        reopen_session(settings.db, session, **changes)
+        on_screen &= reopen_session(settings.db, session, **changes)
     except LeaseHeldError:
         # The screen can watch and steer a session that another process drives.
         if not on_screen or any(value is not None for value in changes.values()):

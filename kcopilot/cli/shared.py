@@ -62,8 +62,7 @@ def parse_sizes(assignments: list[str] | None) -> dict[str, Any] | None:
 def _parse_size(assignment: str) -> tuple[str, Any]:
     name, _, literal = (part.strip() for part in assignment.partition("="))
     try:
-        value = ast.literal_eval(literal)
-        json.dumps(value, allow_nan=False)
+        value = json.loads(json.dumps(ast.literal_eval(literal), allow_nan=False))
         if name.isidentifier():
             return name, value
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

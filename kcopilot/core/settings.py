@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, JsonValue, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -55,7 +55,7 @@ class Settings(BaseSettings):
 
     precision: Precision = "as-written"
     target: str = "H100"
-    sizes: dict[str, Any] = {}
+    sizes: dict[str, JsonValue] = {}
     atol: float | None = Field(default=None, ge=0)
     rtol: float | None = Field(default=None, ge=0)
     timeout: float = Field(default=180.0, gt=0, le=86_400)
