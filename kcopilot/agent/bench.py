@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 
 from kcopilot.agent.errors import DeferredError, StoppedError
+from kcopilot.core.errors import WorkerError
 from kcopilot.core.session import Session
 from kcopilot.core.task import JudgeOptions, Machine, Task
 from kcopilot.evaluation.evaluator import Evaluator
@@ -45,8 +46,14 @@ class Bench:
             store.events.add("opened", describe_machine(machine))
             for note in _notes(session, machine) + ([] if session.spec else spec.notes):
                 store.events.add("notice", note)
-        if session.options.use_memory:
-            memory.index_docstrings(machine.toolchain, evaluator.docstrings)
+        try:
+            if session.options.use_memory:
+                memory.index_docstrings(machine.toolchain, evaluator.docstrings)
+        except WorkerError as error:
+            if self._stop.is_set():
+                raise
+            why = error.cause.splitlines()[-1]
+            store.events.add("notice", f"Prompts will lack Triton's docstrings, which cannot be read: {why}")
 
     def close(self) -> None:
         """Safe from any thread; it aborts an evaluation in flight."""

@@ -46,26 +46,25 @@ class Referee:
         deepened = self._bench.evaluator.deepen(attempt.source, attempt.evaluation)
         self._record(history, attempt, deepened)
 
-    def settle(self, history: History) -> History:
+    def settle(self, history: History) -> None:
         """Times the final best beside torch.compile, if that was still compiling when it was judged."""
         for verdict in (Verdict.CORRECT, Verdict.NO_KERNEL):
             while (best := history.champion(verdict)) and best.evaluation and _lacks_compile(best):
                 evaluator = self._bench.evaluator
                 self._stage("baseline", best)
-                again = evaluator.remeasure if _is_measured(best.evaluation) else evaluator.evaluate
-                evaluation = _refined(best.evaluation, again(best.source, wait_for_compile=True))
-                self._record(history, best, evaluation, promoted=evaluation.verdict == verdict)
-                history = History.load(self._store)
-                if evaluation.verdict == verdict:
+                evaluation = _refined(
+                    best.evaluation, evaluator.remeasure(best.source, wait_for_compile=True)
+                )
+                holds = evaluation.verdict == verdict
+                self._record(history, best.model_copy(update={"promoted": holds}), evaluation)
+                if holds:
                     break
                 self._store.events.add("notice", f"Attempt #{best.number} failed when it was run again.")
-                if history.best:
-                    self._write_out(history, history.best)
-        return history
+                history = History.load(self._store)
+                if verdict == Verdict.CORRECT:
+                    self._replace_out(history)
 
-    def _record(
-        self, history: History, attempt: Attempt, evaluation: Evaluation, promoted: bool = True
-    ) -> None:
+    def _record(self, history: History, attempt: Attempt, evaluation: Evaluation) -> None:
         session = history.session
         assert session.machine
         with self._store.transaction():
@@ -74,7 +73,7 @@ class Referee:
                 evaluation,
                 session.machine,
                 session.options.judge.precision,
-                promoted=promoted and attempt.promoted,
+                promoted=attempt.promoted,
             )
             self._store.events.add(
                 "verdict", evaluation.message, attempt=attempt.number, verdict=evaluation.verdict.value
@@ -82,6 +81,12 @@ class Referee:
 
     def _stage(self, name: str, attempt: Attempt) -> None:
         self._store.events.add("stage", name, attempt=attempt.number)
+
+    def _replace_out(self, history: History) -> None:
+        if history.best:
+            self._write_out(history, history.best)
+        elif out := history.session.options.out:
+            self._store.events.add("notice", f"Do not use {out}: it holds the kernel that failed.")
 
     def _write_out(self, history: History, best: Attempt) -> None:
         if out := history.session.options.out:
@@ -104,7 +109,9 @@ def _is_measured(evaluation: Evaluation) -> bool:
 
 
 def _lacks_compile(attempt: Attempt) -> bool:
-    return attempt.timing is not None and attempt.timing.compile_ms is None
+    """An estimate never has torch.compile's time, so it lacks nothing."""
+    timing = attempt.timing
+    return timing is not None and timing.source == "measured" and timing.compile_ms is None
 
 
 def _refined(earlier: Evaluation, later: Evaluation) -> Evaluation:

@@ -76,9 +76,8 @@ class Loop:
         elif move := Planner(history, self._memory, self._proposers).next_move():
             self._ask(history, move)
         else:
-            has_drafts = bool(
-                self._proposers["builtin"].moves(Request(situation=situation_at(history, None)))
-            )
+            from_scratch = Request(situation=situation_at(history, None))
+            has_drafts = bool(self._proposers["builtin"].moves(from_scratch))
             self._finish(history, stopping.nothing_left_reason(history, has_drafts))
 
     def _ask(self, history: History, move: Move) -> None:
@@ -158,9 +157,7 @@ class Loop:
         if attempt and attempt.timing:
             self._referee.deepen(history, attempt)
         else:
-            self._store.events.add(
-                "notice", f"Attempt #{number} has not run correctly here, so has no profile."
-            )
+            self._store.events.add("notice", f"Attempt #{number} has no correct run to profile.")
 
     def _recover(self) -> None:
         """Closes the calls that a killed process left open, keeping any candidate that had arrived."""

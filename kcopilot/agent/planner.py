@@ -60,7 +60,8 @@ class Planner:
     def _seed(self) -> _Option | None:
         options = self._options
         wanted = options.seed and options.proposer != "builtin" and options.language == "triton"
-        if wanted and not self._history.calls and (option := self._improve("builtin")):
+        started = any(call.state != "dropped" for call in self._history.calls)
+        if wanted and not started and (option := self._improve("builtin")):
             return option.amend(seed=True)
         return None
 

@@ -77,6 +77,8 @@ class Rig:
     compile_is_slow: bool = False
     generated_ms: list = field(default_factory=list)
     """The times of the built-in proposer's kernels, in order; 0.5 once they run out."""
+    faults: dict = field(default_factory=dict)
+    """Verdicts by source, which override the script's."""
     open_error: Exception | None = None
     gate: threading.Semaphore | None = None
     log: list = field(default_factory=list)
@@ -135,6 +137,8 @@ class _Evaluator:
         )
 
     def _script(self, source):
+        if source in self.rig.faults:
+            return 0.5, self.rig.faults[source], None
         if match := re.search(r"SCRIPT = (.*)", source):
             return ast.literal_eval(match[1])[:3]
         if source not in self.rig.times:

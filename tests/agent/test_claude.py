@@ -7,7 +7,7 @@ import pytest
 from kcopilot.agent.loop import RETRY_SECONDS
 from kcopilot.core.errors import UserError
 from kcopilot.core.prices import LIST_PRICES, Usage
-from tests.agent.conftest import KEY
+from tests.agent.fixtures import KEY
 from tests.agent.helpers import candidate, reply, wait_until
 from tests.proposers.server import INPUT_TOKENS, OUTPUT_TOKENS, Failure, Page, Stream
 

@@ -91,6 +91,16 @@ def test_the_final_best_is_compared_with_torch_compile_and_keeps_its_counters(ex
     assert best.evaluation.profile.kernels[0].counters
 
 
+def test_a_best_that_fails_its_last_run_gives_way(external, tmp_path):
+    lab = external(Rig("measured", compile_is_slow=True), steps=3, out=tmp_path / "best.py")
+    lab.answer(reply(candidate(0.5)))
+    lab.answer(reply(candidate(0.3)))
+    lab.rig.faults[candidate(0.3)] = "wrong"
+    best = lab.answer(reply(candidate(0.6))).best
+    assert (best.number, best.timing.compile_ms) == (1, 0.8)
+    assert (tmp_path / "best.py").read_text() == candidate(0.5)
+
+
 def test_a_session_finishes_when_torch_compile_never_builds(external):
     history = external(Rig("measured", compile_ms=None), steps=1).answer(reply(candidate(0.5)))
     assert history.session.status == "finished"

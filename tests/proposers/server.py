@@ -37,7 +37,7 @@ class Page:
 
 
 class MessagesServer(ThreadingHTTPServer):
-    """`script` holds the answers in order: a reply's text, one of the classes above, or a function giving one."""
+    """`script` holds the answers in order: text, one of the classes above, or a function giving one."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
