@@ -1,0 +1,125 @@
+"""Orders a program into steps: library calls, and the fused kernels between them."""
+
+from collections.abc import Iterable, Mapping
+
+from kcopilot.core.hardware import Gpu
+from kcopilot.proposers.builtin.fusion.fuser import Fuser, MustStore
+from kcopilot.proposers.builtin.fusion.kernel import Kernel
+from kcopilot.proposers.builtin.lowering import Program
+from kcopilot.proposers.builtin.sizes import Dimension, Size
+from kcopilot.proposers.builtin.tuning import first_splits
+from kcopilot.proposers.builtin.values import (
+    Call,
+    Memory,
+    Value,
+    View,
+    beneath_views,
+    needs_kernel,
+    values_in,
+)
+
+Step = Call | Kernel | View
+"""A view is a step when a kernel cannot index through it, and PyTorch must lay it out first."""
+_MOST_MERGED = 100
+"""Expressions. Larger kernels run short of registers."""
+
+
+def plan(program: Program, gpu: Gpu, splits: Mapping[str, int]) -> list[Step]:
+    """`splits` overrides how many programs share a row, by the key of the reduction."""
+    planner = _Planner(program, gpu, splits)
+    for call in program.calls:
+        planner.provide(call.operands)
+        planner.steps.append(call)
+    planner.provide(values_in(program.output))
+    planner.merge()
+    return planner.steps
+
+
+def tensors_read(step: Step) -> list[Value]:
+    if isinstance(step, Kernel):
+        return step.reads
+    found = []
+    for value in step.operands:
+        found.append(value)
+        while isinstance(value, View):
+            found.append(value := value.source)
+    return found
+
+
+class _Planner:
+    def __init__(self, program: Program, gpu: Gpu, splits: Mapping[str, int]) -> None:
+        self.steps: list[Step] = []
+        self._gpu, self._splits, self._equalities = gpu, splits, program.equalities
+        needed = [value for call in program.calls for value in call.operands] + values_in(program.output)
+        self._stored = {*filter(needs_kernel, map(beneath_views, needed)), *program.checkpoints}
+        self._partials: dict[Value, Value] = {}
+        self._done: set[Value] = set()
+
+    def provide(self, tensors: Iterable[Value]) -> None:
+        """Adds the steps that put these in memory."""
+        for tensor in tensors:
+            if tensor in self._done:
+                continue
+            self._done.add(tensor)
+            if isinstance(tensor, View):
+                self.provide([tensor.source])
+                self.steps += [tensor] if tensor in self._stored else []
+            elif needs_kernel(tensor):
+                self._stored.add(tensor)
+                self._add(self._kernel_for(tensor))
+
+    def _add(self, kernel: Kernel) -> None:
+        for fold in kernel.folds:
+            partials = self._partials.get(fold.origin)
+            if partials and partials not in self._done and not kernel.splits:
+                self._done.add(partials)
+                self._add(self._fuse(fold.origin, partial=True))
+        self.provide(kernel.reads)
+        self.steps.append(kernel)
+
+    def _kernel_for(self, target: Value) -> Kernel:
+        """Splits its reductions if the recipe says so, or if a row each would leave the GPU idle."""
+        while True:
+            kernel = self._fuse(target)
+            whole = [fold.origin for fold in kernel.folds if fold.origin not in self._partials]
+            counts = {
+                value: self._splits.get(value.key) or first_splits(kernel, self._gpu) for value in whole
+            }
+            if not any(counts.values()):
+                return kernel
+            self._partials |= {value: _partials_of(value, count) for value, count in counts.items() if count}
+
+    def _fuse(self, target: Value, *, partial: bool = False) -> Kernel:
+        while True:
+            try:
+                return Fuser(self._stored, self._partials, self._equalities).fuse(target, partial=partial)
+            except MustStore as refusal:
+                self._stored.add(refusal.value)
+                if needs_kernel(source := beneath_views(refusal.value)):
+                    self._stored.add(source)
+
+    def merge(self) -> None:
+        """Lets a kernel store an earlier kernel's results as it passes them, where it would reload them."""
+        for early in [step for step in self.steps if isinstance(step, Kernel)]:
+            early = next(s for s in self.steps if isinstance(s, Kernel) and s.key == early.key)
+            late = next((step for step in self.steps if set(tensors_read(step)) & set(early.writes)), None)
+            if isinstance(late, Kernel) and (merged := self._merged(early, late)):
+                self.steps[self.steps.index(late)] = merged
+                self.steps.remove(early)
+
+    def _merged(self, early: Kernel, late: Kernel) -> Kernel | None:
+        if early.splits or late.splits or len(early.expressions) + len(late.expressions) > _MOST_MERGED:
+            return None
+        target, *extras = [*late.writes, *early.writes]
+        try:
+            merged = Fuser(self._stored, self._partials, self._equalities).fuse(target, extras)
+        except MustStore:
+            return None
+        complete = len(merged.stores) == 1 + len(extras)
+        return merged if complete and set(merged.reads) <= {*early.reads, *late.reads} else None
+
+
+def _partials_of(reduction: Value, count: int) -> Value:
+    key = f"{reduction.key}.partials"
+    shape = (*reduction.shape, Size.of(Dimension(key, len(reduction.shape), count)))
+    return Memory(key=key, name="partials", shape=shape, dtype=reduction.dtype)

@@ -1,0 +1,169 @@
+"""Turns the ATen graph into values and library calls, one rule for each operator."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+from kcopilot.core.task import Graph, Node, TensorSpec
+from kcopilot.proposers.builtin.lowering import library, pointwise, reductions, views
+from kcopilot.proposers.builtin.lowering.builder import (
+    Builder,
+    LeaveToLibrary,
+    Lowered,
+    Rules,
+    nodes_in,
+    own_shape,
+)
+from kcopilot.proposers.builtin.sizes import Equalities
+from kcopilot.proposers.builtin.source.constants import Constants
+from kcopilot.proposers.builtin.source.reference import Reference
+from kcopilot.proposers.builtin.unsupported import Unsupported
+from kcopilot.proposers.builtin.values import (
+    DEVICE,
+    KINDS,
+    Call,
+    Code,
+    Input,
+    Outcome,
+    Value,
+    Weight,
+    beneath_views,
+    needs_kernel,
+    values_in,
+)
+
+_ARITHMETIC = Rules(pointwise.RULES | reductions.RULES | views.RULES)
+_LONGEST_CHAIN = 40
+"""Operators in a row that one kernel may hold."""
+
+
+@dataclass(frozen=True)
+class Program:
+    inputs: list[Input]
+    weights: list[Weight]
+    calls: list[Call]
+    output: Any
+    """A value, a literal, or nested lists of those."""
+    checkpoints: list[Value]
+    """Worth storing although no library call needs them."""
+    equalities: Equalities
+    fixed_arguments: dict[str, object]
+
+
+def is_arithmetic(node: Node) -> bool:
+    """Whether a kernel could do this node's work."""
+    return _ARITHMETIC.find(node) is not None and all(not r or r.dtype in KINDS for r in node.results)
+
+
+def lower(graph: Graph, inputs: list[TensorSpec | None], reference: Reference) -> Program:
+    if any(result and 0 in result.shape for node in graph.nodes for result in node.results):
+        raise Unsupported("one of its tensors is empty")
+    constants = Constants(reference, inputs, graph)
+    fusable = {
+        node.name
+        for node in graph.nodes
+        if is_arithmetic(node) and not (node.op.startswith("aten.native_batch_norm") and node.args[3])
+    }
+    b = Builder(graph, reference, constants, fusable)
+    lowered: dict[str, Lowered] = {}
+    calls_before: dict[str, int] = {}
+    for node in graph.nodes:
+        b.start(node)
+        calls_before[node.name] = len(b.calls)
+        lowered[node.name] = _lower_node(b, node, lowered)
+    if not b.inputs:
+        raise Unsupported("forward takes no tensors")
+    checkpoints = _checkpoints(b, graph, lowered, calls_before)
+    output = _resolve(graph.output, lowered)
+    weights = [value for node in graph.nodes if isinstance(value := lowered[node.name], Weight)]
+    return Program(b.inputs, weights, b.calls, output, checkpoints, b.equalities, constants.fixed_arguments())
+
+
+def _lower_node(b: Builder, node: Node, lowered: dict[str, Lowered]) -> Lowered:
+    args = _resolve(node.args, lowered)
+    if node.op in ("input", "state", "constant"):
+        return _leaf(b, node)
+    if node.op == "getitem":
+        item: Value | None = args[0][args[1]]
+        return item
+    kwargs = {name: _resolve(value, lowered) for name, value in node.kwargs.items()}
+    kwargs = {name: DEVICE if name == "device" else value for name, value in kwargs.items()}
+    computable = is_arithmetic(node) and all(v.dtype in KINDS for v in values_in([*args, *kwargs.values()]))
+    for rules in (views.VIEWS, *([_ARITHMETIC] if computable else []), library.RULES):
+        if (rule := rules.find(node)) and _accepts(rule, b, *args, **kwargs):
+            try:
+                return _outcomes(b, rule(b, *args, **kwargs))
+            except LeaveToLibrary:
+                continue
+    return library.any_operator(b, args, kwargs)
+
+
+def _accepts(rule: Any, *args: Any, **kwargs: Any) -> bool:
+    try:
+        inspect.signature(rule).bind(*args, **kwargs)
+    except TypeError:
+        return False
+    return True
+
+
+def _leaf(b: Builder, node: Node) -> Value:
+    shape, dtype = own_shape(node.name, b.result), b.result.dtype
+    if node.op == "constant":
+        return b.fill(b.constants.next_tensor_literal(), shape, dtype)
+    if node.op == "state":
+        path = node.args[0]
+        return Weight(key=node.name, name="_".join(path.split(".")[-2:]), shape=shape, dtype=dtype, path=path)
+    b.inputs.append(Input(key=node.name, name=b.reference.parameters[node.args[0]], shape=shape, dtype=dtype))
+    return b.inputs[-1]
+
+
+def _outcomes(b: Builder, lowered: Lowered) -> Lowered:
+    """Closes what a rule computed with the operator's name and dtype."""
+
+    def close(value: Value | None, spec: TensorSpec | None) -> Value | None:
+        if value is None or spec is None:
+            return None
+        if [size.traced for size in value.shape] != spec.shape:
+            raise Unsupported(f"the sizes of its `{operator}` cannot be followed")
+        is_new = needs_kernel(base := beneath_views(value)) and base.key.startswith(f"{b.node.name}.")
+        if is_new or value.dtype != spec.dtype:
+            return b.derive(Outcome, value, value.shape, dtype=spec.dtype, operator=operator)
+        return value
+
+    operator = b.node.op.split(".")[1].strip("_").removeprefix("native_").removeprefix("linalg_")
+    operator = {"convolution": "bias", "to_copy": "cast"}.get(operator, operator)
+    if isinstance(lowered, list):
+        return [close(value, spec) for value, spec in zip(lowered, b.node.results, strict=False)]
+    return close(lowered, b.node.results[0]) if isinstance(lowered, Value) else None
+
+
+def _resolve(argument: Any, lowered: dict[str, Lowered]) -> Any:
+    match argument:
+        case list():
+            return [_resolve(item, lowered) for item in argument]
+        case {"node": name}:
+            return lowered[name]
+        case {"dtype": str(name)} | {"other": str(name)}:
+            name = name.removeprefix("torch.")
+            # Layouts and memory formats are attributes of torch too. Anything else is a device.
+            return Code(f"torch.{name}") if name.isidentifier() and name != "meta" else DEVICE
+    return argument
+
+
+def _checkpoints(
+    b: Builder, graph: Graph, lowered: dict[str, Lowered], calls_before: dict[str, int]
+) -> list[Value]:
+    """Ends chains that are too long, and those that each later block would recompute, as with a residual."""
+    checkpoints, chain = [], dict[str, int]()
+    for node in graph.nodes:
+        value = lowered[node.name]
+        chain[node.name] = 1 + max((chain[name] for name in nodes_in(node.args)), default=0)
+        if not isinstance(value, Value):
+            continue
+        outlives_a_call = len({calls_before[user.name] for user in b.users[node.name]}) > 1
+        if not needs_kernel(beneath_views(value)):
+            chain[node.name] = 0
+        elif outlives_a_call or chain[node.name] > _LONGEST_CHAIN:
+            checkpoints.append(beneath_views(value))
+            chain[node.name] = 0
+    return checkpoints

@@ -1,0 +1,181 @@
+"""What lowering rules build values with, and the table that they register in."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from kcopilot.core.task import Graph, Node, TensorSpec
+from kcopilot.proposers.builtin.functions import FUNCTIONS, REDUCTIONS
+from kcopilot.proposers.builtin.sizes import ONE, Dimension, Equalities, Shape, Size
+from kcopilot.proposers.builtin.source.constants import Constants
+from kcopilot.proposers.builtin.source.reference import Reference
+from kcopilot.proposers.builtin.values import (
+    KINDS,
+    WORKING,
+    Call,
+    Fill,
+    Input,
+    Kind,
+    Number,
+    Pointwise,
+    Reduce,
+    Reshape,
+    Value,
+)
+
+Operand = Value | Number | bool | int | float
+Lowered = Value | Sequence[Value | None] | None
+Rule = Callable[..., Lowered]
+_V = TypeVar("_V", bound=Value)
+_R = TypeVar("_R", bound=Rule)
+
+_WORKING_DTYPES: dict[Kind, str] = {"bool": "bool", "int": "int64", "float": WORKING}
+_PYTHON_TYPES: dict[Kind, type[bool | int | float]] = {"bool": bool, "int": int, "float": float}
+_PROMOTION: list[Kind] = ["bool", "int", "float"]
+
+
+class LeaveToLibrary(Exception):
+    """A rule does not cover this use of its operator."""
+
+
+class Rules(dict[str, Rule]):
+    """By `name.overload`, or by `name` for all overloads. A rule takes the builder, then ATen's arguments."""
+
+    def register(self, *operators: str) -> Callable[[_R], _R]:
+        def add(rule: _R) -> _R:
+            self.update(dict.fromkeys(operators, rule))
+            return rule
+
+        return add
+
+    def find(self, node: Node) -> Rule | None:
+        operator = node.op.removeprefix("aten.")
+        return self.get(operator) or self.get(operator.partition(".")[0])
+
+
+class Builder:
+    def __init__(self, graph: Graph, reference: Reference, constants: Constants, fusable: set[str]) -> None:
+        self.reference, self.constants = reference, constants
+        self.equalities = Equalities()
+        self.inputs: list[Input] = []
+        self.calls: list[Call] = []
+        self.users: dict[str, list[Node]] = {node.name: [] for node in graph.nodes}
+        for node in graph.nodes:
+            for name in nodes_in([*node.args, *node.kwargs.values()]):
+                self.users[name].append(node)
+        self._fusable, self._returned = fusable, set(nodes_in(graph.output))
+        self.start(graph.nodes[0])
+
+    def start(self, node: Node) -> None:
+        self.node, self._made = node, 0
+
+    @property
+    def result(self) -> TensorSpec:
+        """Of the node being lowered."""
+        assert self.node.results[0] is not None
+        return self.node.results[0]
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.result.dtype]
+
+    def used_results(self) -> set[int]:
+        return {user.args[1] for user in self.users[self.node.name] if user.op == "getitem"}
+
+    def feeds_only_kernels(self) -> bool:
+        name = self.node.name
+        return name not in self._returned and all(user.name in self._fusable for user in self.users[name])
+
+    def next_key(self) -> str:
+        self._made += 1
+        return f"{self.node.name}.{self._made}"
+
+    def derive(self, cls: type[_V], source: Value, shape: Sequence[Size], **fields: Any) -> _V:
+        fields = {"name": source.name, "dtype": source.dtype, "source": source, **fields}
+        return cls(key=self.next_key(), shape=tuple(shape), **fields)
+
+    def reshape(self, value: Value, shape: Sequence[Size]) -> Value:
+        if isinstance(value, Reshape):
+            value = value.source
+        return value if tuple(shape) == value.shape else self.derive(Reshape, value, shape)
+
+    def fill(self, number: Number, shape: Shape, dtype: str) -> Fill:
+        return Fill(key=self.next_key(), name="filled", shape=shape, dtype=dtype, number=number)
+
+    def traced(self, operand: Operand, sizes: Sequence[Size] = ()) -> Operand:
+        """An operand from the graph: if it is a number, with what it was computed from."""
+        return operand if isinstance(operand, Value | Number) else self.constants.number(operand, sizes)
+
+    def convert(self, operand: Operand, kind: Kind) -> Value:
+        if isinstance(operand, Fill) and operand.kind != kind:
+            return self.fill(_as_kind(operand.number, kind), operand.shape, _WORKING_DTYPES[kind])
+        if isinstance(operand, Value):
+            return operand if operand.kind == kind else self._pointwise(f"to_{kind}", [operand], None)
+        number = operand if isinstance(operand, Number) else Number(operand)
+        return self.fill(_as_kind(number, kind), (), _WORKING_DTYPES[kind])
+
+    def apply(self, function: str, *operands: Operand, name: str | None = None) -> Value:
+        """Promotes the operands to one kind and broadcasts them."""
+        return self._pointwise(function, self._promote(operands), name)
+
+    def where(self, condition: Value, chosen: Operand, other: Operand, name: str | None = None) -> Value:
+        branches = self._promote([chosen, other])
+        return self._pointwise("where", [self.convert(condition, "bool"), *branches], name)
+
+    def reduce(self, reduction: str, value: Value, axes: Sequence[int], name: str | None = None) -> Value:
+        if value.kind not in REDUCTIONS[reduction].neutral:
+            raise LeaveToLibrary
+        axes = tuple(axis for axis in sorted(axes) if value.shape[axis] != ONE)
+        if not axes:
+            return value
+        shape = [ONE if axis in axes else size for axis, size in enumerate(value.shape)]
+        name, dtype = name or REDUCTIONS[reduction].across.noun, _WORKING_DTYPES[value.kind]
+        return self.derive(Reduce, value, shape, name=name, dtype=dtype, reduction=reduction, axes=axes)
+
+    def _promote(self, operands: Sequence[Operand]) -> list[Value]:
+        kind = max(map(_kind_of, operands), key=_PROMOTION.index)
+        return [self.convert(operand, kind) for operand in operands]
+
+    def _pointwise(self, function: str, parts: list[Value], name: str | None) -> Value:
+        return Pointwise(
+            key=self.next_key(),
+            name=name or FUNCTIONS[function].noun,
+            shape=self._broadcast(parts),
+            dtype=_WORKING_DTYPES[FUNCTIONS[function].result or parts[-1].kind],
+            function=function,
+            parts=tuple(parts),
+        )
+
+    def _broadcast(self, parts: list[Value]) -> Shape:
+        """Sizes are named after the largest operand, so that forward reads them from its main tensor."""
+        shape = [ONE] * max(len(part.shape) for part in parts)
+        for part in sorted(parts, key=lambda part: -part.count.traced):
+            for axis, size in enumerate(part.shape, len(shape) - len(part.shape)):
+                if shape[axis] == ONE:
+                    shape[axis] = size
+                elif size != ONE:
+                    self.equalities.assume(size, shape[axis])
+        return tuple(shape)
+
+
+def own_shape(key: str, spec: TensorSpec) -> Shape:
+    """For a tensor whose sizes forward must read at run time. A unit axis is taken to stay one."""
+    return tuple(
+        ONE if size == 1 else Size.of(Dimension(key, axis, size)) for axis, size in enumerate(spec.shape)
+    )
+
+
+def nodes_in(argument: Any) -> list[str]:
+    if isinstance(argument, list):
+        return [name for item in argument for name in nodes_in(item)]
+    return [argument["node"]] if isinstance(argument, dict) and "node" in argument else []
+
+
+def _kind_of(operand: Operand) -> Kind:
+    if isinstance(operand, Value):
+        return operand.kind
+    number = operand.traced if isinstance(operand, Number) else operand
+    return next(kind for kind in _PROMOTION if isinstance(number, _PYTHON_TYPES[kind]))
+
+
+def _as_kind(number: Number, kind: Kind) -> Number:
+    return Number(_PYTHON_TYPES[kind](number.traced), number.formula, number.size, number.name)

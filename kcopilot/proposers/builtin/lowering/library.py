@@ -1,0 +1,139 @@
+"""Rules for what stays with PyTorch, spelled as a person would where the operator is a common one."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Lowered, Rules, own_shape
+from kcopilot.proposers.builtin.lowering.views import along
+from kcopilot.proposers.builtin.sizes import Size
+from kcopilot.proposers.builtin.unsupported import Unsupported
+from kcopilot.proposers.builtin.values import (
+    KINDS,
+    Call,
+    Code,
+    Input,
+    Memory,
+    Number,
+    Permute,
+    Pointwise,
+    Value,
+    Weight,
+)
+
+RULES = Rules()
+
+
+def _result(b: Builder, name: str, known: dict[int, Size] | None = None, position: int = 0) -> Memory:
+    """`known` holds the sizes that follow from the operands'; forward reads the others from the result."""
+    key, spec = b.next_key(), b.node.results[position]
+    if spec is None:
+        raise Unsupported("forward reads a number out of a tensor")
+    shape = tuple((known or {}).get(axis, size) for axis, size in enumerate(own_shape(key, spec)))
+    return Memory(key=key, name=name, shape=shape, dtype=spec.dtype)
+
+
+def _call(b: Builder, result: Memory, function: str, *args: Any, **kwargs: Any) -> Memory:
+    b.calls.append(Call(function, list(args), kwargs, result))
+    return result
+
+
+def _layer(b: Builder, weight: Value | None, family: str) -> str | None:
+    """The attribute that holds the layer of this family, if that is what owns the weight."""
+    owner = weight.path.rpartition(".")[0] if isinstance(weight, Weight) else ""
+    return owner if b.reference.layers.get(owner, "").startswith(family) else None
+
+
+def any_operator(b: Builder, args: Sequence[Any], kwargs: dict[str, Any]) -> Lowered:
+    if not re.fullmatch(r"(aten|prims)\.\w+\.\w+", b.node.op, re.ASCII):
+        raise Unsupported("forward uses an operator that is not one of PyTorch's own")
+    name = b.node.op.split(".")[1]
+    if name.endswith("_"):
+        raise Unsupported("forward changes a tensor in place")
+    if name == "as_strided":
+        raise Unsupported("forward depends on how a tensor is laid out in memory")
+    call = Call(f"torch.ops.{b.node.op.removesuffix('.default')}", list(args), kwargs)
+    if used := b.used_results():
+        positions = range(len(b.node.results))
+        call.results = [_result(b, name, position=i) if i in used else None for i in positions]
+    else:
+        call.results = _result(b, name)
+    b.calls.append(call)
+    return call.results
+
+
+@RULES.register("mm", "bmm")
+def matrix_product(b: Builder, left: Value, right: Value) -> Value:
+    result = _result(b, "product", dict(enumerate([*left.shape[:-1], right.shape[-1]])))
+    if isinstance(right, Permute) and right.order == (1, 0):
+        return _call(b, result, "F.linear", left, right.source)
+    return _call(b, result, "torch.matmul", left, right)
+
+
+@RULES.register("addmm")
+def linear(b: Builder, bias: Value, left: Value, right: Value) -> Value:
+    """The bias stays here: cuBLAS adds it for free."""
+    result = _result(b, "linear", {0: left.shape[0], 1: right.shape[1]})
+    if isinstance(right, Permute) and len(bias.shape) == 1:
+        return _call(b, result, "F.linear", left, right.source, bias)
+    return _call(b, result, "torch.addmm", bias, left, right)
+
+
+@RULES.register("convolution")
+def convolution(b: Builder, x: Value, weight: Value, bias: Value | None, *settings: Any) -> Value:
+    """PyTorch adds the bias in a pass of its own, so it moves into the next kernel where there is one."""
+    stride, padding, dilation, transposed, output_padding, groups = settings
+    kwargs = {"stride": stride, "padding": padding, "dilation": dilation, "groups": groups}
+    if transposed:
+        kwargs["output_padding"] = output_padding
+    if layer := _layer(b, weight, "Conv"):
+        kwargs = {name: Code(f"self.{layer}.{name}") for name in kwargs}
+    elif groups > 1:
+        kwargs["groups"] = x.shape[1] / weight.shape[1] if not transposed else groups
+    function = f"F.conv{'_transpose' if transposed else ''}{len(x.shape) - 2}d"
+    result = _result(b, "convolved", {0: x.shape[0], **({1: bias.shape[0]} if bias else {})})
+    if bias is None or result.dtype not in KINDS or not b.feeds_only_kernels():
+        return _call(b, result, function, x, weight, bias, **kwargs)
+    b.calls.append(Call(function, [x, weight, None], kwargs, result, "The next kernel adds the bias."))
+    return b.apply("add", result, along(b, bias, 1, result), name="biased")
+
+
+@RULES.register("native_batch_norm")
+def batch_norm(b: Builder, x: Value, weight: Value, bias: Value, *statistics: Any) -> list[Value]:
+    if b.used_results() != {0}:
+        raise LeaveToLibrary
+    result = _result(b, "batch_normed", dict(enumerate(x.shape)))
+    mean, variance, *settings = statistics
+    if layer := _layer(b, mean, "BatchNorm"):
+        return [_call(b, result, f"self.{layer}", x)]
+    return [_call(b, result, "F.batch_norm", x, mean, variance, weight, bias, *settings)]
+
+
+@RULES.register("max_pool2d_with_indices", "max_pool3d_with_indices")
+def max_pool(b: Builder, x: Value, *settings: Any) -> list[Value]:
+    if b.used_results() != {0}:
+        raise LeaveToLibrary
+    return [_pool(b, x, b.node.op.split(".")[1].removesuffix("_with_indices"), settings)]
+
+
+@RULES.register("avg_pool2d", "avg_pool3d")
+def average_pool(b: Builder, x: Value, *settings: Any) -> Value:
+    return _pool(b, x, b.node.op.split(".")[1], settings)
+
+
+def _pool(b: Builder, x: Value, function: str, settings: Sequence[Any]) -> Value:
+    leading = x.shape[: -3 if function.endswith("3d") else -2]
+    return _call(b, _result(b, "pooled", dict(enumerate(leading))), f"F.{function}", x, *settings)
+
+
+@RULES.register("copy_")
+def write_back(b: Builder, target: Value, value: Value) -> None:
+    """Of side effects, only a layer's count of its batches is kept up. Inputs must stay unchanged."""
+    if isinstance(target, Input) or _layer(b, target, "BatchNorm"):
+        return
+    match value.operands:
+        case (Pointwise(function="add", parts=(counter, step)),) if counter is target and not step.shape:
+            if isinstance(number := getattr(step, "number", None), Number):
+                b.calls.append(Call("torch.add", [target, number], {"out": target}))
+                return
+    raise Unsupported("forward changes one of the module's own tensors")

@@ -1,0 +1,1 @@
+"""What the graph cannot tell, read from the task's text. Nothing here runs it."""

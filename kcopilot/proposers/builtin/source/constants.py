@@ -1,0 +1,119 @@
+"""Decides where a number in the graph came from, so that it can follow the sizes and the constructor.
+
+Tracing leaves only values, so this matches by value and can be fooled by a coincidence. The evaluator
+then rejects the draft, because it checks at other sizes.
+"""
+
+import ast
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+from kcopilot.core.task import Graph, TensorSpec
+from kcopilot.proposers.builtin.sizes import Setting, Size
+from kcopilot.proposers.builtin.source.formulas import Formula, follow_forward
+from kcopilot.proposers.builtin.source.reference import Reference, walk
+from kcopilot.proposers.builtin.unsupported import Unsupported
+from kcopilot.proposers.builtin.values import Number
+
+_FROM_DECOMPOSITIONS = {0, 0.5, 1, -1, 2, 3, 6, 20, math.inf, -math.inf}
+"""PyTorch's decompositions bring these along, so a match with one of them proves little."""
+_POWERS_OF_A_SIZE = {
+    1: "{}",
+    -1: "1 / ({})",
+    0.5: "({}) ** 0.5",
+    -0.5: "({}) ** -0.5",
+    -0.25: "({}) ** -0.25",
+}
+
+
+class Constants:
+    def __init__(self, reference: Reference, inputs: list[TensorSpec | None], graph: Graph) -> None:
+        forward, scalars = follow_forward(reference, inputs)
+        self._formulas = [item for item in forward.operands if isinstance(item.value, int | float)]
+        self._literals = _literals(reference)
+        self._in_graph = Counter(
+            argument
+            for node in graph.nodes
+            for argument in [*node.args, *node.kwargs.values()]
+            if isinstance(argument, float)
+        )
+        self._used: list[Formula] = []
+        read = {node.id for node in walk(reference.forward.body) if isinstance(node, ast.Name)}
+        self._scalar_arguments = {
+            name: known
+            for name, spec, known in zip(reference.parameters, inputs, scalars, strict=False)
+            if spec is None and name in read
+        }
+        self._tensor_literals = forward.tensor_literals
+        if len(self._tensor_literals) != sum(node.op == "constant" for node in graph.nodes):
+            self._tensor_literals = []
+
+    def number(self, value: bool | int | float, sizes: Iterable[Size] = ()) -> Number:
+        """`sizes` are those that it may be a power of, the likeliest first."""
+        if isinstance(value, bool) or abs(value) in self._literals:
+            return Number(value)
+        matches = [item for item in self._formulas if item.value == value]
+        if value in _FROM_DECOMPOSITIONS:
+            matches = [item for item in matches if isinstance(item.value, float)]
+            if len(matches) != self._in_graph[value]:
+                return Number(value)
+        if matches:
+            turn = sum(item.value == value for item in self._used)
+            return self._use(matches[turn % len(matches)])
+        for size in sizes if value not in _FROM_DECOMPOSITIONS else ():
+            for power, formula in _POWERS_OF_A_SIZE.items():
+                if size.factors and math.isclose(size.traced**power, value, rel_tol=1e-12):
+                    return Number(value, formula, size, "count" if power == 1 else "scale")
+        return Number(value)
+
+    def setting(self, value: int, *, of_sizes: bool) -> Size | None:
+        """The integer as forward computes it: from its inputs' sizes, or from attributes alone."""
+        for item in self._formulas:
+            if type(item.value) is int and item.value == value and item.reads_sizes == of_sizes:
+                self._used.append(item)
+                return Size.of(Setting(f"({item.code})", value))
+        return None
+
+    def is_literal(self, value: int) -> bool:
+        return abs(value) in self._literals
+
+    def next_tensor_literal(self) -> Number:
+        """The graph does not hold the contents of a `torch.tensor(...)`."""
+        literal = self._tensor_literals.pop(0) if self._tensor_literals else None
+        if literal is None or not isinstance(literal.value, int | float):
+            raise Unsupported("forward uses a constant tensor whose contents the graph does not hold")
+        return self._use(literal) if literal.varies else Number(literal.value)
+
+    def fixed_arguments(self) -> dict[str, object]:
+        """Arguments other than tensors whose traced values the graph is specialised to."""
+        expressions = [ast.parse(item.code) for item in self._used]
+        followed = {node.id for node in walk(expressions) if isinstance(node, ast.Name)}
+        fixed: dict[str, object] = {}
+        for name, known in self._scalar_arguments.items():
+            if known is None:
+                raise Unsupported(f"forward's argument `{name}` is neither a tensor nor a plain constant")
+            if name not in followed:
+                fixed[name] = known.value
+        return fixed
+
+    def _use(self, formula: Formula) -> Number:
+        assert isinstance(formula.value, int | float)
+        self._used.append(formula)
+        return Number(formula.value, formula.code, name=(formula.name or "scale").removeprefix("self."))
+
+
+def _literals(reference: Reference) -> set[int | float]:
+    """Numbers written out in code that forward may run."""
+    setup = ("get_inputs", "get_init_inputs")
+    helpers = [
+        node
+        for node in reference.tree.body
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name not in ("Model", *setup)
+    ]
+    methods = [method for name, method in reference.methods.items() if name != "__init__"]
+    return {
+        node.value
+        for node in walk([*helpers, *methods])
+        if isinstance(node, ast.Constant) and isinstance(node.value, int | float)
+    }

@@ -1,0 +1,1 @@
+"""Writes a plan out as one Python file."""

@@ -1,0 +1,152 @@
+"""Writes the body of forward: library calls, and the allocation and launch for each kernel."""
+
+import ast
+from collections.abc import Sequence
+from typing import Any
+
+from kcopilot.proposers.builtin.fusion import Step, tensors_read
+from kcopilot.proposers.builtin.fusion.kernel import Kernel
+from kcopilot.proposers.builtin.recipe import Tuning
+from kcopilot.proposers.builtin.sizes import ONE, product
+from kcopilot.proposers.builtin.values import WORKING, Call, Input, Memory, Value, View, Weight, beneath_views
+from kcopilot.proposers.builtin.writing.host import Host, dtype_code
+from kcopilot.proposers.builtin.writing.signature import Signature
+from kcopilot.proposers.builtin.writing.text import call, tidy
+
+_DEPTH = 2
+
+
+class Forward:
+    """Each step is a paragraph."""
+
+    def __init__(self, host: Host, returned: Sequence[Value]) -> None:
+        self._host, self._returned = host, [beneath_views(value) for value in returned]
+        self._paragraphs: list[list[str]] = []
+
+    def require(self, conditions: list[str]) -> None:
+        self._paragraphs += [[f"assert {condition}" for condition in conditions]] if conditions else []
+
+    def library(self, step: Call | View) -> None:
+        host = self._begin(step)
+        if isinstance(step, View):
+            code = f"{host.tensor(step)}.contiguous()"
+            self._paragraphs.append([f"{self._declare(step)} = {code}"])
+            return
+        arguments = [*map(host.argument, step.args)]
+        arguments += [f"{name}={host.argument(value)}" for name, value in step.kwargs.items()]
+        if isinstance(step.results, list):
+            target = ", ".join(self._declare(result) if result else "_" for result in step.results)
+            target += ", = " if len(step.results) == 1 else " = "
+        else:
+            target = f"{self._declare(step.results)} = " if step.results else ""
+        comment = [f"# {step.comment}"] if step.comment else []
+        self._paragraphs.append([*comment, *call(target + step.function, arguments, depth=_DEPTH)])
+
+    def launch(self, kernel: Kernel, tuning: Tuning, name: str, signature: Signature) -> None:
+        host = self._begin(kernel)
+        lines = self._shape_checks(kernel)
+        lines += [f"{count} = {host.size(size)}" for count, size in signature.counts.items()]
+        rows = next(iter(signature.counts))
+        grid = [rows if tuning.block_rows == 1 else f"triton.cdiv({rows}, {tuning.block_rows})"]
+        if kernel.splits:
+            lines.append(f"n_splits = min({kernel.splits}, triton.cdiv(n_cols, {tuning.block_cols}))")
+            grid.append("n_splits")
+        for tensor in kernel.writes:
+            lines += self._allocation(tensor, is_partial=bool(kernel.splits))
+        arguments = [*map(self._contiguous, signature.pointers), *signature.counts]
+        for number in signature.scalars.values():
+            # As a float, a scalar keeps one compiled kernel whatever its value.
+            is_float = isinstance(number.traced, float)
+            arguments.append(f"float({host.number(number)})" if is_float else host.number(number))
+        options = {constant: host.size(size) for constant, size in signature.constants.items()}
+        options |= self._tile_options(kernel, tuning, signature)
+        arguments += [f"{option}={code}" for option, code in options.items()]
+        head = f"{name}[({', '.join(grid)}{',' * (len(grid) == 1)})]"
+        self._paragraphs.append([*lines, *call(head, arguments, depth=_DEPTH)])
+
+    def finish(self, output: Any) -> list[str]:
+        self._host.focus([*self._returned, *self._host.at_hand])
+        self._paragraphs.append([f"return {tidy(self._nested(output))}"])
+        self._release_tensors()
+        *steps, last = self._paragraphs
+        return [line for paragraph in steps for line in ("", *paragraph)][1:] + last
+
+    def _nested(self, output: Any) -> str:
+        if isinstance(output, list):
+            return f"({''.join(f'{self._nested(item)}, ' for item in output)})"
+        return self._host.argument(output)
+
+    def _begin(self, step: Step) -> Host:
+        self._host.focus(tensors_read(step))
+        return self._host
+
+    def _declare(self, tensor: Value) -> str:
+        return self._host.declare(tensor, "out" if self._returned == [tensor] else None)
+
+    def _shape_checks(self, kernel: Kernel) -> list[str]:
+        """A tensor of another shape would be read out of bounds, where PyTorch would broadcast or refuse."""
+        host, checks = self._host, {}
+        for load in kernel.loads:
+            tensor = load.tensor
+            if load.shape != tensor.shape:
+                checks[f"assert {host.tensor(tensor)}.shape == {host.shape(load.shape)}"] = None
+            elif isinstance(tensor, Input):
+                units = [axis for axis, size in enumerate(tensor.shape) if size == ONE]
+                checks |= {f"assert {tensor.name}.shape[{axis}] == 1": None for axis in units}
+        return list(checks)
+
+    def _allocation(self, tensor: Value, is_partial: bool) -> list[str]:
+        """It takes its dtype from an operand where the trace did, so that it follows a cast of the module."""
+        host = self._host
+        if is_partial:
+            shape = f"({', '.join([*map(host.size, tensor.shape[:-1]), 'n_splits'])})"
+        else:
+            shape = host.shape(tensor.shape)
+        like = next((t for t in host.at_hand if t.dtype == tensor.dtype != WORKING), None)
+        if like:
+            function, arguments = f"{host.tensor(like)}.new_empty", [shape]
+        else:
+            function, arguments = (
+                "torch.empty",
+                [shape, f"dtype={dtype_code(tensor.dtype)}", f"device={host.device}"],
+            )
+        return call(f"{self._declare(tensor)} = {function}", arguments, depth=_DEPTH)
+
+    def _contiguous(self, tensor: Value) -> str:
+        is_ours = not isinstance(tensor, Memory) or tensor.dtype == WORKING
+        is_plain = is_ours or (isinstance(tensor, Weight) and len(tensor.shape) < 2)
+        return self._host.tensor(tensor) + ("" if is_plain else ".contiguous()")
+
+    def _tile_options(self, kernel: Kernel, tuning: Tuning, signature: Signature) -> dict[str, str]:
+        if kernel.columns:
+            width = str(tuning.block_cols or "triton.next_power_of_2(n_cols)")
+            options = {"BLOCK_ROWS": str(tuning.block_rows), "BLOCK_COLS": width}
+        else:
+            options = {"BLOCK": str(tuning.block_rows)}
+        remainders = [
+            f"{n} % {block} == 0" for n, block in zip(signature.counts, options.values(), strict=True)
+        ]
+        # A slice or a gather reaches into a tensor that is larger than the kernel's own extent.
+        extent = kernel.row_count * kernel.column_count
+        larger = [load.tensor for load in kernel.loads if not product(load.shape).divides(extent)]
+        reaches = [
+            " * ".join(signature.counts),
+            *(f"{self._host.tensor(tensor)}.numel()" for tensor in larger),
+        ]
+        options["INDEX"] = f"index_type({', '.join(dict.fromkeys(reaches))})"
+        if tuning.drop_masks:
+            options["WHOLE_TILES"] = (
+                " and ".join(check for check in remainders if " % 1 " not in check) or "True"
+            )
+        return {**options, "num_warps": str(tuning.warps)}
+
+    def _release_tensors(self) -> None:
+        """Lets go of each intermediate after its last use, as the reference does by reusing a name."""
+        used_later: set[str] = set()
+        for position, paragraph in reversed(list(enumerate(self._paragraphs))):
+            nodes = ast.walk(ast.parse("\n".join(paragraph)))
+            used = {node.id for node in nodes if isinstance(node, ast.Name)}
+            finished = [name for name in self._host.locals if name in used - used_later]
+            if finished and position < len(self._paragraphs) - 2:
+                paragraph.append(f"del {', '.join(finished)}")
+            used_later |= used

@@ -1,0 +1,135 @@
+"""Assembles the file: imports, helpers, kernels and `ModelNew`."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Sequence
+
+from kcopilot.proposers.builtin.functions import HELPER_NAMES
+from kcopilot.proposers.builtin.fusion import Step
+from kcopilot.proposers.builtin.fusion.kernel import Kernel
+from kcopilot.proposers.builtin.lowering import Program
+from kcopilot.proposers.builtin.recipe import Tuning
+from kcopilot.proposers.builtin.source.reference import Reference, names_bound
+from kcopilot.proposers.builtin.unsupported import Unsupported
+from kcopilot.proposers.builtin.values import values_in
+from kcopilot.proposers.builtin.writing.forward import Forward
+from kcopilot.proposers.builtin.writing.host import Host
+from kcopilot.proposers.builtin.writing.kernels import write_kernel
+from kcopilot.proposers.builtin.writing.text import IMPORTED, WIDTH, Names, indented, literal
+
+_IMPORTS = {
+    "math": "import math",
+    "torch": "import torch",
+    "F": "import torch.nn.functional as F",
+    "triton": "import triton",
+    "tl": "import triton.language as tl",
+    "libdevice": "from triton.language.extra import libdevice",
+}
+_INDEX_TYPE = '''
+def index_type(*counts):
+    """32-bit indices are cheaper, but wrap at 2**31. The margin is for the padding of the last tile."""
+    return tl.int32 if max(counts) < 2**31 - 2**26 else tl.int64
+'''
+_LAUNCH_VARIABLES = ("_", "index_type", "n_cols", "n_elements", "n_rows", "n_splits")
+_PLUMBING = frozenset(
+    {
+        "abs",
+        "add",
+        "arange",
+        "cast",
+        "div",
+        "eq",
+        "ge",
+        "gt",
+        "le",
+        "lt",
+        "mul",
+        "ne",
+        "neg",
+        "pow",
+        "sub",
+        "where",
+    }
+)
+"""Operators that say little about what a kernel is for."""
+
+
+def kernel_names(kernels: Sequence[Kernel], reference: Reference) -> dict[Kernel, str]:
+    names = Names(_task_names(reference))
+    chosen = {}
+    for kernel in kernels:
+        operators = list(dict.fromkeys(kernel.operators))
+        telling = [name for name in operators if name not in _PLUMBING]
+        words = (telling if len(operators) > 2 else [])[:3] or operators[:3] or ["copy"]
+        if kernel.splits:
+            words = ["partial", kernel.folds[-1].name]
+        chosen[kernel] = names.fresh(f"{'_'.join(words)[:30]}_kernel")
+    return chosen
+
+
+def write_module(
+    reference: Reference,
+    program: Program,
+    steps: Sequence[Step],
+    tunings: dict[Kernel, Tuning],
+    history: list[str],
+) -> str:
+    names = kernel_names(list(tunings), reference)
+    taken = Names([*_task_names(reference), *names.values(), *_LAUNCH_VARIABLES])
+    forward = Forward(Host(program.inputs, program.weights, taken), values_in(program.output))
+    forward.require([_is_still(name, value) for name, value in program.fixed_arguments.items()])
+    helpers, kernels = {_INDEX_TYPE: None}, []
+    for step in steps:
+        if isinstance(step, Kernel):
+            lines, signature = write_kernel(step, tunings[step], names[step])
+            forward.launch(step, tunings[step], names[step], signature)
+            helpers |= signature.helpers
+            kernels.append("\n".join(lines))
+        else:
+            forward.library(step)
+    model = _model(reference, forward.finish(program.output))
+    ours = [*(helper.strip() for helper in helpers), *kernels, model]
+    imports = [node for node in reference.definitions if isinstance(node, ast.Import | ast.ImportFrom)]
+    theirs = [ast.unparse(node) for node in reference.definitions if node not in imports]
+    heading = f"{_heading(history)}\n\n{_imports(imports, ours)}"
+    return "\n\n\n".join([heading, *theirs, *ours]) + "\n"
+
+
+def _task_names(reference: Reference) -> set[str]:
+    """The names that the copied code brings along. They must not hide any of ours."""
+    for node in reference.definitions:
+        for name in names_bound(node) & {*IMPORTED, *HELPER_NAMES, "index_type", "ModelNew"}:
+            is_same_import = isinstance(node, ast.Import | ast.ImportFrom) and name in IMPORTED
+            if not is_same_import:
+                raise Unsupported(f"the task's own `{name}` hides a name that the generated code needs")
+    if hidden := {*IMPORTED, *_LAUNCH_VARIABLES} & set(reference.parameters) - {"_"}:
+        raise Unsupported(f"forward's parameter `{min(hidden)}` hides a name that the generated code needs")
+    return {*reference.parameters, *(name for node in reference.definitions for name in names_bound(node))}
+
+
+def _is_still(name: str, value: object) -> str:
+    return f"{name} {'is' if value is None else '=='} {literal(value)}"
+
+
+def _heading(history: list[str]) -> str:
+    lines = ["Written by kcopilot's built-in proposer from the task's traced graph."]
+    for number, step in enumerate(history, 1):
+        lines += textwrap.wrap(f"{number}. {step}.", WIDTH - 2, subsequent_indent="   ")
+    return "\n".join(f"# {''.join(filter(str.isprintable, line))}" for line in lines)
+
+
+def _imports(theirs: Sequence[ast.stmt], code: list[str]) -> str:
+    used = set(re.findall(r"\b(\w+)\.", "\n".join(code)))
+    lines = {line for name, line in _IMPORTS.items() if name in used} | set(map(ast.unparse, theirs))
+    return "\n".join(
+        sorted(lines, key=lambda line: ("__future__" not in line, line.startswith("from"), line))
+    )
+
+
+def _model(reference: Reference, body: list[str]) -> str:
+    bases = ", ".join(map(ast.unparse, reference.model.bases))
+    members = [ast.unparse(member).splitlines() for member in reference.members]
+    members.append([f"def forward({ast.unparse(reference.forward.args)}):", *indented(body)])
+    lines = [line for member in members for line in ("", *member)][1:]
+    return "\n".join([f"class ModelNew({bases}):", *indented(lines)])

@@ -1,0 +1,60 @@
+"""Names, literals and layout of generated code."""
+
+import ast
+import builtins
+import keyword
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+WIDTH = 100
+INDENT = "    "
+IMPORTED = frozenset({"F", "libdevice", "math", "tl", "torch", "triton"})
+
+
+class Names:
+    """Hands out distinct identifiers. Suggestions may come from the task, so they are cleaned."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = {*taken, *IMPORTED, *keyword.kwlist, *dir(builtins), "self"}
+
+    def fresh(self, suggestion: str) -> str:
+        stem = re.sub(r"[^A-Za-z0-9]+", "_", suggestion)[:40].strip("_") or "value"
+        stem = f"layer_{stem}" if stem[0].isdigit() else stem
+        name, count = stem, 1
+        while name in self._taken:
+            count += 1
+            name = f"{stem}_{count}"
+        self._taken.add(name)
+        return name
+
+
+def literal(value: object) -> str:
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    return repr(value)
+
+
+def tidy(expression: str) -> str:
+    """Drops needless parentheses, which lets the writers add them freely."""
+    text = ast.unparse(ast.parse(expression, mode="eval"))
+    return re.sub(r"\bfloat\('(-?inf|nan)'\)", r'float("\1")', text)
+
+
+def call(head: str, arguments: Sequence[str], tail: str = "", depth: int = 0) -> list[str]:
+    """`head(arguments)tail` on one line if it fits at that depth, and otherwise as a formatter would."""
+    room, joined = WIDTH - depth * len(INDENT), ", ".join(arguments)
+    if len(line := f"{head}({joined}){tail}") <= room:
+        return [line]
+    inside = [joined] if len(INDENT + joined) <= room else [f"{argument}," for argument in arguments]
+    return [f"{head}(", *indented(inside), f"){tail}"]
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [INDENT + line if line else "" for line in lines]
+
+
+def listing(items: Iterable[str]) -> str:
+    """`a, b and c`, without repeats."""
+    *first, last = list(dict.fromkeys(items)) or ["a copy"]
+    return f"{', '.join(first)} and {last}" if first else last
