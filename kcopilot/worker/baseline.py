@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import torch
 from torch import nn
+from torch._dynamo.callback import callback_handler, on_compile_end, on_compile_start
 
 from .child import Child
 from .protocol import Rejection
@@ -31,8 +32,8 @@ def compile_reference(source: TaskSource, mode: str | None, uuid: str | None) ->
             return benchmark(*args, **kwargs)
 
     benchmarker.benchmark_gpu = benchmark_with_lock  # type: ignore[method-assign]
-    torch._dynamo.on_compile_start(lambda _: lock.close())
-    torch._dynamo.on_compile_end(take_lock)
+    on_compile_start(lambda _: lock.close())
+    on_compile_end(take_lock)
     with lock:
         take_lock()
         reference = Reference(source, torch.device("cuda"))
@@ -43,7 +44,7 @@ def compile_reference(source: TaskSource, mode: str | None, uuid: str | None) ->
         del inputs
         torch.cuda.synchronize()
         torch.cuda.empty_cache()
-    torch._dynamo.callback_handler.clear()
+    callback_handler.clear()
     return cast(nn.Module, compiled)
 
 

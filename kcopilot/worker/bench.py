@@ -42,7 +42,8 @@ def interpreter_sizes(full: Outline) -> Outline:
     source = full.task.spec
     if small := getattr(full.task.module, "SMALL_SIZES", None):
         full = outline(dataclasses.replace(source, sizes=dict(small) | source.sizes))
-    return shrink(full, interpreter_excess)
+    # A task near the limit is worth the wait to be checked as it is.
+    return full if interpreter_excess(full) <= 2 else shrink(full, interpreter_excess)
 
 
 class Bench:

@@ -1,26 +1,36 @@
 """Without a GPU: compiles every launch of one forward pass for the target, and runs none."""
 
+from typing import Any
+
 import torch
 
 from . import cuda_cpp
-from .candidate import load_candidate, prepare
-from .costs import CostCounter
+from .candidate import import_candidate, prepare
+from .costs import CostCounter, is_custom, look_inside
 from .describe import needs_values
 from .faults import diagnose
 from .pretend import CudaAs, pretend_cuda_api
 from .protocol import Json
-from .tasks import Task, TaskSource, switch_off_dropout
+from .tasks import Task, TaskSource, switch_off_dropout, tensors_in
 from .triton_private import compiler
+
+
+class _CandidateCosts(CostCounter):
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        # On meta tensors a custom operator would run its fake, and its kernel would never be compiled.
+        if is_custom(func) and tensors_in((args, kwargs)):
+            return look_inside(self, func, "cuda", args, kwargs or {})
+        return super().__torch_dispatch__(func, types, args, kwargs)
 
 
 def build(source: str, task_source: TaskSource, gpu: Json, device: torch.device) -> Json:
     triton_builds, cuda_builds = compiler.CompileOnly(gpu), cuda_cpp.CompileOnly(gpu)
     pretend_cuda_api(gpu)
-    library, loading = CostCounter(), True
+    library, loading = _CandidateCosts(), True
     try:
         with CudaAs(device):
             task = Task(task_source, device)
-            model = load_candidate(source, task)
+            model = task.build(import_candidate(source))
             switch_off_dropout(model)
             prepare(model)
             inputs, loading = task.inputs(0), False

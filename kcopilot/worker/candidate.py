@@ -8,10 +8,11 @@ from pathlib import Path
 from torch import nn
 
 from .protocol import CANDIDATE_FILE, Rejection
-from .tasks import Task
+
+ModelClass = Callable[..., nn.Module]
 
 
-def load_candidate(source: str, task: Task) -> nn.Module:
+def import_candidate(source: str) -> ModelClass:
     # Triton reads a kernel's source from its file.
     path = Path.cwd() / CANDIDATE_FILE
     path.write_text(source, encoding="utf-8", errors="replace")
@@ -19,12 +20,12 @@ def load_candidate(source: str, task: Task) -> nn.Module:
     assert spec is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     exec(compile(source, str(path), "exec"), vars(module))
-    model_class: Callable[..., nn.Module] | None = getattr(module, "ModelNew", None)
+    model_class: ModelClass | None = getattr(module, "ModelNew", None)
     if model_class is None:
         raise Rejection(
             "build_error", "It does not define ModelNew, the class that replaces the task's Model."
         )
-    return task.build(model_class)
+    return model_class
 
 
 def prepare(model: nn.Module) -> None:

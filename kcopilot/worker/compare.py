@@ -13,12 +13,12 @@ _PIECE = 2**24
 class Comparison:
     def __init__(self, shape: Sequence[int], tolerance: Tolerance) -> None:
         self.shape, self.tolerance = tuple(shape), tolerance
-        self.seen = self.wrong = self._nans = self._zeros = 0
+        self.seen = self.wrong = self._nans = 0
         self._worst = (-1.0, 0, "", "")
         self._lowest = [math.prod(shape)] * len(self.shape)
         self._highest = [-1] * len(self.shape)
         self._first, self._last = math.prod(shape), -1
-        self._ratios = (math.inf, -math.inf)
+        self._values = self._ratios = (math.inf, -math.inf)
 
     def add(self, actual: torch.Tensor, expected: torch.Tensor, where: int | torch.Tensor) -> None:
         """`where` is the flat index of the first element, or of each."""
@@ -43,7 +43,7 @@ class Comparison:
         total = math.prod(self.shape)
         checked = "elements" if self.seen == total else "sampled elements"
         sentences = [f"{self.wrong:,} of {self.seen:,} {checked} differ ({self.wrong / self.seen:.2%})."]
-        sentences += [pattern for pattern in (self._values_pattern(), self._place_pattern()) if pattern]
+        sentences += [pattern for pattern in (self.values_pattern(), self._place_pattern()) if pattern]
         error, place, got, wanted = self._worst
         sentences.append(f"The worst is at {self._index(place)}: {got} where {wanted} is expected")
         if math.isfinite(error):
@@ -61,7 +61,6 @@ class Comparison:
     def _note(self, got: torch.Tensor, wanted: torch.Tensor, places: torch.Tensor) -> None:
         self.wrong += got.numel()
         self._nans += int(got.isnan().sum())
-        self._zeros += int((got == 0).sum())
         self._first, self._last = min(self._first, int(places.min())), max(self._last, int(places.max()))
         if is_exact(got.dtype):
             got, wanted = got.double(), wanted.double()
@@ -69,22 +68,22 @@ class Comparison:
         top = int(errors.argmax())
         worst = (float(errors[top]), int(places[top]), f"{got[top].item():.7g}", f"{wanted[top].item():.7g}")
         self._worst = max(self._worst, worst, key=lambda entry: entry[0])
-        low, high = (got / wanted).real.nan_to_num(0.0).aminmax()
-        self._ratios = (min(self._ratios[0], float(low)), max(self._ratios[1], float(high)))
+        self._values = _extended(self._values, got)
+        self._ratios = _extended(self._ratios, got / wanted)
         for axis in reversed(range(len(self.shape))):
             low, high = (places % self.shape[axis]).aminmax()
             self._lowest[axis] = min(self._lowest[axis], int(low))
             self._highest[axis] = max(self._highest[axis], int(high))
             places = places // self.shape[axis]
 
-    def _values_pattern(self) -> str | None:
+    def values_pattern(self) -> str | None:
         if self._nans:
             share = "All" if self._nans == self.wrong else f"{self._nans:,}"
             return (
                 f"{share} of them are NaN: never written, read out of bounds, or from inf - inf or 0 * inf."
             )
-        if self._zeros == self.wrong:
-            return "All of them are zero."
+        if self.wrong > 1 and self._values[0] == self._values[1]:
+            return f"All of them are {self._values[0]:g}."
         low, high = self._ratios
         if (
             self.wrong > 1
@@ -118,6 +117,11 @@ class Comparison:
             flat, position = divmod(flat, size)
             index.append(position)
         return index[::-1]
+
+
+def _extended(extremes: tuple[float, float], values: torch.Tensor) -> tuple[float, float]:
+    low, high = values.real.nan_to_num(0.0).aminmax()
+    return min(extremes[0], float(low)), max(extremes[1], float(high))
 
 
 def _comparable(values: torch.Tensor) -> torch.Tensor:

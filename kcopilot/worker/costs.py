@@ -28,9 +28,20 @@ def is_view(func: Any) -> bool:
     return bool(func.is_view) or func._schema.name in ("aten::_unsafe_view", "aten::lift_fresh")
 
 
+def is_custom(func: Any) -> bool:
+    return func.namespace not in ("aten", "prims")
+
+
+def look_inside(mode: TorchDispatchMode, func: Any, device_type: str, args: Any, kwargs: Any) -> Any:
+    """Runs a custom operator's body under `mode`: it may hold a kernel, or only more library calls."""
+    key = torch._C.DispatchKey.CUDA if device_type == "cuda" else torch._C.DispatchKey.CPU
+    with mode:
+        return func.redispatch(torch._C.DispatchKeySet(key), *args, **kwargs)
+
+
 class CostCounter(TorchDispatchMode):
     def __init__(self) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.calls: list[Json] = []
         self.largest_tensor = 0
 

@@ -58,7 +58,8 @@ class CpuJudge(Judge):
         case.report["ran"] = True
         examination = Examination(self._bench, runner)
         try:
-            examination.load(case.source)
+            runner.ask("load", source=case.source)
+            examination.construct()
             contributes = examination.run_trials()
             examination.repeat()
         except Rejection as rejection:

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from pathlib import Path
 from typing import Any, NoReturn
 
 import torch
@@ -19,7 +20,8 @@ _LOCAL_SIZE_BYTES = 3
 
 def find_headers() -> None:
     """The binding insists on a CUDA toolkit, but needs only its headers, and Triton ships those."""
-    if cpp_extension.CUDA_HOME is None:
+    toolkit = cpp_extension.CUDA_HOME
+    if toolkit is None or not Path(toolkit, "include", "cuda_fp16.h").exists():
         cpp_extension.CUDA_HOME = str(bundled_toolkit())
 
 
@@ -47,7 +49,7 @@ class CompileOnly:
     def __init__(self, gpu: Json) -> None:
         self.launches: list[Json] = []
         self._gpu = gpu
-        torch.cuda._compile_kernel = self._compile  # type: ignore[assignment]
+        torch.cuda._compile_kernel = self._compile
         cpp_extension.load_inline = cpp_extension.load = _refuse_extension
 
     def _compile(

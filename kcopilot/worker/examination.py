@@ -33,8 +33,9 @@ class Examination:
         self._contributes = False
         self._unmatched: list[str] = []
 
-    def load(self, source: str) -> None:
-        reply = self.runner.ask("load", source=source, weights=self.bench.weights)
+    def construct(self) -> None:
+        """Builds the loaded candidate's model and gives it the reference's weights."""
+        reply = self.runner.ask("construct", weights=self.bench.weights)
         state = module_state(self.bench.reference.model)
         if not set(reply["wanted"]) | set(reply["unmatched"]) <= set(state):
             raise forgery()
@@ -148,10 +149,8 @@ class Examination:
                 self.runner.ask("send_output", index=index, start=start, count=part.numel())
                 comparison.add(window[: part.numel()], part, start)
             if comparison.wrong:
-                raise Rejection(
-                    "wrong",
-                    f"{context}{_which(index, expected)}: {comparison.explain()}{self._weights_hint()}",
-                )
+                hint = "" if comparison.values_pattern() else self._weights_hint()
+                raise Rejection("wrong", f"{context}{_which(index, expected)}: {comparison.explain()}{hint}")
 
     def _check_inputs(self, after_reference: list[Any], tolerance: Tolerance) -> None:
         pairs = zip(tensors_in(self.bench.arena.inputs), tensors_in(after_reference), strict=True)

@@ -51,15 +51,18 @@ def diagnose(error: BaseException, source: str, loading: bool) -> Rejection:
         verdict = "build_error"
         if found := _NATIVE_ERROR.search(str(error)):
             cause, line = found[0], _line_of(found[1], source) or line
-    elif (
-        any("triton/compiler/" in frame.filename or "triton/backends/" in frame.filename for frame in frames)
-        and "[CUDA]" not in cause
-    ):
+    elif _from_tritons_compiler(error, frames):
         verdict, line = "build_error", _triton_line(chain, source) or line
     else:
         verdict = "build_error" if loading else "crashed"
     place = f"{CANDIDATE_FILE}:{line}: " if line else ""
     return Rejection(verdict, place + cause[:_MESSAGE_LIMIT], line, _log(error))
+
+
+def _from_tritons_compiler(error: BaseException, frames: list[traceback.FrameSummary]) -> bool:
+    if type(error).__name__ in ("OutOfResources", "PTXASError"):
+        return True
+    return "[CUDA]" not in str(error) and any("triton/compiler/" in frame.filename for frame in frames)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

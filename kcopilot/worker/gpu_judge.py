@@ -50,8 +50,11 @@ class GpuJudge(Judge):
         try:
             with gpu_lock(self._card.uuid, alone=False):
                 idle_ms = idle_overhead_ms(runner)
-                runner.limit(self.timeout)
-                examination.load(case.source)
+            runner.limit(self.timeout)
+            # Importing can mean a minute of nvcc, during which others may use the GPU.
+            runner.ask("load", source=case.source)
+            with gpu_lock(self._card.uuid, alone=False):
+                examination.construct()
                 case.notify("check")
                 case.report["ran"] = True
                 contributes = examination.run_trials()

@@ -46,12 +46,13 @@ def trace(model: nn.Module, inputs: Sequence[Any]) -> Json:
         return torch.func.functional_call(model, weights, tuple(arguments))
 
     tensors = [inputs[index] for index in positions] + [tensor.detach() for tensor in state.values()]
+    decompositions = dict(core_aten_decompositions())
     with torch.no_grad():
         # Decompositions bring in-place operators of their own, so functionalising comes second.
-        traced = make_fx(forward, decomposition_table=core_aten_decompositions())(*tensors)
+        traced = make_fx(forward, decomposition_table=decompositions)(*tensors)
         if any(_mutates(node) for node in traced.graph.nodes):
             functional = torch.func.functionalize(traced, remove="mutations")
-            traced = make_fx(functional, decomposition_table=core_aten_decompositions())(*tensors)
+            traced = make_fx(functional, decomposition_table=decompositions)(*tensors)
     traced.graph.eliminate_dead_code()
 
     sources = iter([("input", index) for index in positions] + [("state", path) for path in state])

@@ -20,10 +20,12 @@ class Case:
     thorough: bool = False
     wait_for_compile: bool = False
     report: Json = field(default_factory=lambda: {"warnings": []})
-    runners: list[Child] = field(default_factory=list)
+    runner: Child | None = None
+    cleanup: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
 
     def adopt(self, runner: Child) -> Child:
-        self.runners.append(runner)
+        self.cleanup.callback(runner.close)
+        self.runner = runner
         return runner
 
 
@@ -34,13 +36,12 @@ class Judge(ABC):
         self.spec = describe(full)
 
     def evaluate(self, case: Case) -> Json:
-        with contextlib.ExitStack() as cleanup:
-            cleanup.callback(lambda: [runner.close() for runner in case.runners])
+        with case.cleanup:
             try:
                 case.report["verdict"] = "correct" if self.examine(case) else "no_kernel"
             except Rejection as rejection:
                 case.report |= rejection.as_json()
-            return case.report | {"output": case.runners[-1].output() if case.runners else ""}
+            return case.report | {"output": case.runner.output() if case.runner else ""}
 
     @abstractmethod
     def examine(self, case: Case) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 
 from . import cuda_cpp
-from .candidate import load_candidate, prepare
+from .candidate import import_candidate, prepare
 from .protocol import Json
 from .tasks import Task, TaskSource, switch_off_dropout
 
@@ -56,7 +56,7 @@ def main() -> None:
     cuda_cpp.find_headers()
     cuda_cpp.keep_line_numbers()
     task = Task(TaskSource(**request["task"]), torch.device("cuda"))
-    model = load_candidate(request["source"], task)
+    model = task.build(import_candidate(request["source"]))
     switch_off_dropout(model)
     prepare(model)
     inputs = task.inputs(0)

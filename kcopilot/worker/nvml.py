@@ -22,7 +22,7 @@ class Card:
     """NVML is optional: without it the limits come from CUDA alone and nothing is warned about."""
 
     def __init__(self) -> None:
-        self._properties = torch.cuda.get_device_properties(0)
+        self._properties: Any = torch.cuda.get_device_properties(0)
         self.uuid = str(self._properties.uuid)
         self._nvml: Any = None
         with contextlib.suppress(Exception):

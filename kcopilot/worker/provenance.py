@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from .costs import is_allocation, is_view
+from .costs import is_allocation, is_custom, is_view, look_inside
 from .tasks import tensors_in
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ def live(kind: type[T]) -> list[T]:
 
 
 def capturing() -> bool:
-    return torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()  # type: ignore[no-untyped-call]
+    return torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()
 
 
 def fingerprint(tensor: torch.Tensor) -> int:
@@ -37,7 +37,7 @@ def fingerprint(tensor: torch.Tensor) -> int:
 
 class Provenance(TorchDispatchMode):
     def __init__(self, device: torch.device, ignored: list[torch.Tensor]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self._device = device
         before = {
             tensor.untyped_storage().data_ptr(): tensor for tensor in live(torch.Tensor) if _is_plain(tensor)
@@ -54,8 +54,8 @@ class Provenance(TorchDispatchMode):
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
-        if func.namespace not in ("aten", "prims") and tensors_in((args, kwargs)):
-            return self._look_inside(func, args, kwargs)
+        if is_custom(func) and tensors_in((args, kwargs)):
+            return look_inside(self, func, self._device.type, args, kwargs)
         if capturing() or (is_view(func) and func._schema.name != "aten::lift_fresh"):
             return func(*args, **kwargs)
         takes_only_shapes = is_allocation(func) or func._schema.name.endswith("_like")
@@ -66,12 +66,6 @@ class Provenance(TorchDispatchMode):
                 fingerprint(tensor) for tensor in tensors_in(result) if _is_plain(tensor)
             )
         return result
-
-    def _look_inside(self, func: Any, args: Any, kwargs: Any) -> Any:
-        """A custom operator may wrap a kernel, or only more library calls."""
-        key = torch._C.DispatchKey.CUDA if self._device.type == "cuda" else torch._C.DispatchKey.CPU
-        with self:
-            return func.redispatch(torch._C.DispatchKeySet(key), *args, **kwargs)
 
 
 def _is_plain(tensor: torch.Tensor) -> bool:

@@ -13,7 +13,7 @@ from torch import nn
 
 from . import builder, nsight, streams
 from .baseline import compile_reference
-from .candidate import load_candidate, prepare
+from .candidate import import_candidate, prepare
 from .faults import diagnose
 from .guards import Guards
 from .integrity import Integrity
@@ -38,7 +38,11 @@ def serve(channel: int) -> None:
         try:
             reply = {"result": getattr(runner, op)(**request) or {}}
         except BaseException as error:
-            reply = {"rejection": diagnose(error, runner.source, loading=op in ("load", "prepare")).as_json()}
+            reply = {
+                "rejection": diagnose(
+                    error, runner.source, loading=op in ("load", "construct", "prepare")
+                ).as_json()
+            }
         for stream in (sys.__stdout__, sys.__stderr__):
             with contextlib.suppress(ValueError):
                 stream.flush()  # type: ignore[union-attr]
@@ -69,7 +73,7 @@ class Runner:
             _limit_host_memory()
             self._interpreter = Interpreter(gpu)
             pretend_cuda_api(gpu)
-            CudaAs(self._device).__enter__()  # type: ignore[no-untyped-call]
+            CudaAs(self._device).__enter__()
         else:
             os.environ.setdefault("TORCH_CUDA_ARCH_LIST", f"{gpu['arch'][:-1]}.{gpu['arch'][-1]}")
             with gpu_lock(uuid, alone=False):
@@ -84,10 +88,13 @@ class Runner:
         self._model = compile_reference(self._task.spec, mode, self._uuid)
         self._integrity = Integrity()
 
-    def load(self, source: str, weights: Json) -> Json:
-        """Replies with the reference's tensors that it needs, and those that it has no place for."""
+    def load(self, source: str) -> None:
         self.source = source
-        self._model = load_candidate(source, self._task)
+        self._model_class = import_candidate(source)
+
+    def construct(self, weights: Json) -> Json:
+        """Replies with the reference's tensors that it needs, and those that it has no place for."""
+        self._model = self._task.build(self._model_class)
         self._integrity.verify()
         copy_modes(self._model, weights["training"])
         self._weights = match(self._model, weights["tensors"])
@@ -134,7 +141,7 @@ class Runner:
             for name in methods:
                 setattr(graph, name, lambda *_, **__: None)
             with torch.compiler.set_stance("force_eager"):
-                model = load_candidate(self.source, self._task)
+                model = self._task.build(import_candidate(self.source))
                 prepare(model)
             provenance = Provenance(self._device, ignored=[self._arena.window])
             with self._watching(provenance):

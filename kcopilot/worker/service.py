@@ -36,7 +36,7 @@ class Service:
     def open(self, task: Json, options: Json) -> Json:
         on_gpu = torch.version.cuda is not None and torch.cuda.is_available()
         if on_gpu:
-            torch.cuda.init()  # type: ignore[no-untyped-call]
+            torch.cuda.init()
         kind = GpuJudge if on_gpu else CpuJudge
         self._judge = kind(outline(TaskSource(**task)), options, self._nursery, self._scratch)
         machine = {

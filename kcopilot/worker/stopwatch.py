@@ -19,14 +19,14 @@ class Stopwatch:
         self.flush = torch.empty(
             4 * torch.cuda.get_device_properties(0).L2_cache_size, dtype=torch.uint8, device="cuda"
         )
-        self._start, self._end = (torch.cuda.Event(enable_timing=True) for _ in range(2))  # type: ignore[no-untyped-call]
+        self._start, self._end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         self._stream = torch.cuda.current_stream()
 
     def time(self, call: Callable[[], Any]) -> tuple[float, Any]:
         """Milliseconds and the result. The whole device is idle again on return."""
         with contextlib.suppress(RuntimeError):  # Cards before Ampere have no persisting cache.
             driver("cuCtxResetPersistingL2Cache")
-        torch.cuda._sleep(HEAD_START_CYCLES)  # type: ignore[no-untyped-call]
+        torch.cuda._sleep(HEAD_START_CYCLES)
         self.flush.zero_()
         self._start.record(self._stream)
         result = call()

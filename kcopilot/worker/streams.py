@@ -51,7 +51,7 @@ def stray_stream(symptom: str) -> Rejection:
 
 
 def _delay(times: int = 1) -> None:
-    torch.cuda._sleep(times * _DELAY_CYCLES)  # type: ignore[no-untyped-call]
+    torch.cuda._sleep(times * _DELAY_CYCLES)
 
 
 def _checksums(outputs: Any) -> list[int]:

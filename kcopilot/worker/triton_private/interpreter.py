@@ -21,7 +21,6 @@ from triton.runtime.jit import JITFunction
 
 from ..faults import NeedsGpu, Stop
 from ..protocol import Json
-from ..provenance import live
 from ..tasks import tensors_in
 from .compiler import pretend_driver, usable_configs, use_config
 from .numerics import mend_numerics
@@ -85,31 +84,27 @@ class Interpreter:
         builder.create_masked_store = checked(store, "writes", 1, 3)
         builder.create_atomic_rmw = checked(atomic, "writes", 2, 4)
 
+        def cast_to_pointer(*args: Any) -> Any:
+            # A kernel that follows pointers from a table may reach any tensor.
+            self._regions = [(0, 2**64 - 1, "memory")]
+            return builder.create_bitcast(*args)
+
+        builder.create_int_to_ptr = cast_to_pointer
+
     def _require_inside(self, addresses: Any, verb: str) -> None:
-        if not addresses.size:
-            return
-        low, high = int(addresses.min()), int(addresses.max())
-        if any(start <= low and high < end for start, end, _ in self._regions):
-            return
-        # A kernel may also follow pointers that it was given inside another tensor.
         outside = addresses
-        for start, end, _ in (_region(tensor, "") for tensor in live(torch.Tensor) if tensor.is_cpu):
-            if not any(
-                start <= first and last <= end and last - first < end - start
-                for first, last, _ in self._regions
-            ):
-                outside = outside[(outside < start) | (outside >= end)]
+        for start, end, _ in self._regions:
+            outside = outside[(outside < start) | (outside >= end)]
         if not outside.size:
             return
-        stray = int(outside[0])
+        low, stray = int(addresses.min()), int(outside[0])
         start, end, name = min(self._regions, key=lambda region: max(region[0] - low, low - region[1]))
         where = f"{start - stray:,} bytes before the start" if stray < start else "past the end"
-        message = (
-            f"The kernel {verb} out of bounds: {outside.size:,} lanes of one access fall {where} of {name}."
-        )
         far = max(start - stray, stray - end) > _FAR_BYTES
         raise Stop(
-            "crashed" if far else "wrong", f"{message} Mask the access, or check its offsets and strides."
+            "crashed" if far else "wrong",
+            f"The kernel {verb} out of bounds: {outside.size:,} lanes of one access fall {where} of {name}. "
+            "Mask the access, or check its offsets and strides.",
         )
 
 

@@ -139,7 +139,7 @@ def _cost(op: str, rest: str, address: Corners | None) -> dict[str, int]:
 
 
 def _dot_arithmetic(rest: str) -> str:
-    if precision := re.search(r"inputPrecision = (\w+)", rest):
-        if "xf32> *" in rest:
-            return {"ieee": "fp32"}.get(precision[1], precision[1])
-    return "fp32" if "xf32> *" in rest else "fp16"
+    if "xf32> *" not in rest:
+        return "fp16"
+    precision = re.search(r"inputPrecision = (\w+)", rest)
+    return precision[1] if precision and precision[1] != "ieee" else "fp32"

@@ -1,0 +1,132 @@
+"""`kcopilot check`: one verdict."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from rich.table import Table
+from rich.text import Text
+from typer import Argument, Exit, Option
+
+from kcopilot.cli.shared import (
+    AtolOption,
+    DbOption,
+    JsonOption,
+    PrecisionOption,
+    RtolOption,
+    SetOption,
+    TargetOption,
+    TimeoutOption,
+    parse_sizes,
+    plain,
+    print_json,
+    stderr,
+    stdout,
+)
+from kcopilot.core.evaluation import Evaluation, KernelProfile, Profile, Timing, Verdict
+from kcopilot.core.settings import load_settings
+from kcopilot.core.textfile import read_text
+from kcopilot.evaluation.evaluator import Evaluator
+from kcopilot.evaluation.tasks import load_task
+
+_KERNELS_SHOWN = 8
+_JSON_KEYS = {"verdict", "message", "checked_on", "line", "log", "warnings"}
+
+
+def check(
+    task: Annotated[str, Argument(metavar="TASK", help="A task file, or the name of a bundled example.")],
+    candidate: Annotated[Path, Argument(metavar="CANDIDATE", help="A Python file that defines ModelNew.")],
+    ncu: Annotated[bool, Option("--ncu", help="Add Nsight Compute's findings.")] = False,
+    precision: PrecisionOption = None,
+    target: TargetOption = None,
+    sizes: SetOption = None,
+    atol: AtolOption = None,
+    rtol: RtolOption = None,
+    timeout: TimeoutOption = None,
+    db: DbOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Judge one candidate: build, check, time and profile it. Nothing is stored."""
+    settings = load_settings(
+        precision=precision, target=target, sizes=parse_sizes(sizes), atol=atol, rtol=rtol, timeout=timeout
+    )
+    loaded, source = load_task(task), read_text(candidate, "candidate file")
+    with (
+        Evaluator(loaded, settings.judge_options()) as evaluator,
+        stderr.status("loading the task") as status,
+    ):
+        _, spec = evaluator.open()
+        evaluation = evaluator.evaluate(source, on_stage=status.update, wait_for_compile=True)
+        if ncu:
+            status.update("running Nsight Compute")
+            evaluation = evaluator.deepen(source, evaluation)
+    evaluation = evaluation.model_copy(update={"warnings": spec.notes + evaluation.warnings})
+    if as_json:
+        timing = evaluation.timing.as_json() if evaluation.timing else None
+        print_json(evaluation.model_dump(mode="json", include=_JSON_KEYS) | {"timing": timing})
+    else:
+        _show(evaluation)
+    raise Exit(0 if evaluation.verdict is Verdict.CORRECT else 1)
+
+
+def _show(evaluation: Evaluation) -> None:
+    colour = {Verdict.CORRECT: "green", Verdict.NO_KERNEL: "yellow", Verdict.UNVERIFIED: "yellow"}
+    verdict = (evaluation.verdict.value, f"bold {colour.get(evaluation.verdict, 'red')}")
+    stdout.print(Text.assemble(verdict, ": ", plain(evaluation.message)))
+    if evaluation.timing:
+        stdout.print("\n" + "\n".join(_timing_lines(evaluation.timing)))
+    if evaluation.profile:
+        _show_profile(evaluation.profile)
+    if evaluation.log and not evaluation.verdict.matches_reference:
+        stdout.print("\n" + plain(evaluation.log.rstrip()), style="dim")
+    for warning in evaluation.warnings:
+        stdout.print(f"note: {plain(warning)}", style="yellow")
+
+
+def _timing_lines(timing: Timing) -> Iterator[str]:
+    if timing.interval is None:
+        yield f"Estimated for the {timing.gpu}, not measured (precision: {timing.precision})"
+        spread = ""
+    else:
+        yield f"Measured on the {timing.gpu}, median of {timing.calls} calls (precision: {timing.precision})"
+        tie = not timing.beats() and timing.interval[1] > 0.99
+        spread = f"  (95%: {timing.interval[0]:.3f} to {timing.interval[1]:.3f}{'; a tie' if tie else ''})"
+    yield f"  candidate      {timing.candidate_ms:9.4g} ms"
+    yield f"  eager          {timing.eager_ms:9.4g} ms  {timing.speedup:.2f}x{spread}"
+    if timing.compile_ms:
+        yield f"  torch.compile  {timing.compile_ms:9.4g} ms  {timing.compile_ms / timing.candidate_ms:.2f}x"
+    if timing.peak_memory_bytes is not None:
+        yield f"  peak memory    {timing.peak_memory_bytes / 2**20:9.1f} MiB beyond inputs and weights"
+
+
+def _show_profile(profile: Profile) -> None:
+    stdout.print(f"  bandwidth      {profile.bandwidth_gbs:9.0f} GB/s{_of_peak(profile.bandwidth_pct)}")
+    if profile.tflops:
+        stdout.print(f"  arithmetic     {profile.tflops:9.1f} TFLOP/s{_of_peak(profile.compute_pct)}")
+    table = Table("kernel", "ms", "launches", "registers", "spilled", "shared", "occupancy", box=None)
+    for kernel in profile.kernels[:_KERNELS_SHOWN]:
+        occupancy = None if kernel.occupancy_pct is None else f"{kernel.occupancy_pct:.0f}%"
+        cells = [kernel.launches, kernel.registers, kernel.spill_bytes, kernel.shared_bytes, occupancy]
+        name = Text(plain(kernel.name) + ("" if kernel.own else " (library)"))
+        table.add_row(name, f"{kernel.time_ms:.4g}", *("-" if cell is None else str(cell) for cell in cells))
+    stdout.print("", table, soft_wrap=False)
+    for line in [*(line for kernel in profile.kernels for line in _counter_lines(kernel)), *profile.notes]:
+        stdout.print(plain(line))
+
+
+def _counter_lines(kernel: KernelProfile) -> Iterator[str]:
+    if counters := kernel.counters:
+        units = {
+            "DRAM": counters.dram_pct,
+            "L2": counters.l2_pct,
+            "L1": counters.l1_pct,
+            "SM": counters.sm_pct,
+        }
+        busy = ", ".join(f"{unit} {percent:.0f}%" for unit, percent in units.items() if percent is not None)
+        stalls = ", ".join(f"{reason} {share:.0%}" for reason, share in list(counters.stalls.items())[:3])
+        yield f"{kernel.name}, by Nsight Compute: {busy}; stalls: {stalls}"
+        yield from (f"  line {f.line} ({f.samples_pct:.0f}% of samples): {f.finding}" for f in counters.lines)
+
+
+def _of_peak(percent: float | None) -> str:
+    return "" if percent is None else f", {percent:.0f}% of peak"
