@@ -1,0 +1,1 @@
+"""Follows and steers a session, off the UI thread."""

@@ -1,0 +1,76 @@
+"""Why an attempt used its skill, and whether the gain came as predicted."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from kcopilot.agent import History
+from kcopilot.core.evaluation import SMALLEST_GAIN
+from kcopilot.core.memory import SkillChoice
+from kcopilot.core.session import Attempt
+from kcopilot.tui import figures
+from kcopilot.tui.live.snapshot import Subject
+from kcopilot.tui.text import BAD, GOOD, MUTED, Block, Part, blank, heading, joined, line, note, paragraph
+
+
+def summary(history: History, subject: Subject) -> Iterator[Block]:
+    attempt, choices = subject.attempt, subject.briefing.choices
+    chosen = next((choice for choice in choices if choice.id == attempt.skill), None)
+    yield _field("gain", _gain(history, attempt))
+    if chosen:
+        yield _field("gates", _gate(chosen) or line(("none to pass", MUTED)))
+        yield _field("why", chosen.reason)
+    else:
+        yield _field("skill", ("The proposer named none that memory knows.", MUTED))
+    if vetoed := [choice for choice in choices if choice.gate.vetoes and not choice.gate.failed]:
+        yield _field("vetoed", joined(f"{choice.id} ({choice.gate.vetoes[0]})" for choice in vetoed))
+
+
+def in_full(history: History, subject: Subject) -> Iterator[Block]:
+    attempt, briefing = subject.attempt, subject.briefing
+    yield _field("idea", attempt.idea)
+    yield _field("by", f"{attempt.proposer}, as the {briefing.plan.role.replace('_', ' ')}")
+    lineage = history.lineage(attempt.number)
+    yield _field("from", joined(["eager", *(f"#{a.number} {a.skill or ''}".strip() for a in lineage)], " → "))
+    yield _field("facing", briefing.diagnosis.summary)
+    yield from summary(history, subject)
+    if attempt.cited:
+        yield _field("used", joined(attempt.cited))
+    for title, eligible in (("Skills that were open, best first", True), ("Skills ruled out", False)):
+        choices = [choice for choice in briefing.choices if choice.eligible == eligible]
+        yield from (blank, heading(title))
+        yield from (_choice(choice, attempt) for choice in choices) if choices else [note("None.")]
+
+
+def _field(name: str, value: Part) -> Block:
+    return paragraph(value, lead=(f"{name:<7}", MUTED))
+
+
+def _gain(history: History, attempt: Attempt) -> Content:
+    predicted = f"predicted {attempt.predicted_gain:.2f}x" if attempt.predicted_gain else "no prediction"
+    gain, timing = history.gain(attempt), attempt.timing
+    if gain is None or timing is None:
+        return joined([predicted, ("not timed" if attempt.evaluation else "not timed yet", MUTED)])
+    parent = history.attempt(attempt.parent)
+    won = timing.beats(parent.timing if parent else None)
+    colour = GOOD if won else BAD if gain < 1 / SMALLEST_GAIN else ""
+    outcome = line(
+        f"{timing.source} ",
+        (figures.ratio(gain, timing.source), colour),
+        f" over #{parent.number}" if parent else " over eager",
+        ("" if won else ": no gain", MUTED),
+    )
+    return joined([predicted, outcome])
+
+
+def _gate(choice: SkillChoice) -> Content:
+    gate = choice.gate
+    passed = [line(("✓ ", GOOD), condition) for condition in gate.passed]
+    failed = [line(("✗ ", BAD), condition) for condition in gate.failed]
+    return joined([*passed, *failed, *(line(("veto ", BAD), veto) for veto in gate.vetoes)], "  ")
+
+
+def _choice(choice: SkillChoice, attempt: Attempt) -> Block:
+    used = choice.id == attempt.skill
+    lead = line("▸ " if used else "  ", (f"{choice.id:<26}", "bold" if used else ""))
+    return paragraph(joined([choice.reason, _gate(choice) if choice.eligible else None], "  "), lead=lead)

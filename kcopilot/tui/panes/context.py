@@ -1,0 +1,198 @@
+"""The next prompt: how its budget is spent, what is in it, and what was left out and why."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from kcopilot.agent import History
+from kcopilot.core.memory import Decision, WorkingSet
+from kcopilot.core.session import Briefing
+from kcopilot.tui import figures
+from kcopilot.tui.live.link import Link
+from kcopilot.tui.live.snapshot import Snapshot
+from kcopilot.tui.panes.pane import Pane
+from kcopilot.tui.text import (
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    Block,
+    cell,
+    heading,
+    joined,
+    line,
+    note,
+    paragraph,
+    spread,
+)
+from kcopilot.tui.widgets.page import Page
+
+# The letter stands in for the colour where there is none.
+_LOOKS = {
+    "rules": ("R", "$foreground 45%"),
+    "task": ("T", "$secondary"),
+    "kernel": ("K", "$primary"),
+    "errors": ("E", BAD),
+    "profile": ("P", "$accent"),
+    "history": ("H", "$foreground 80%"),
+    "pins": ("!", WARN),
+    "memory": ("M", GOOD),
+    "free": ("·", "$foreground 12%"),
+}
+_OTHER_EVIDENCE = ("V", "$accent")
+_LEGEND_WIDTH = 14
+_MOST_DROPPED = 40
+# Exclusions that the engineer caused, or can cure with a larger budget, are listed first.
+_TELLING_REASONS = ("evicted", "does not fit")
+
+
+class _Slice(NamedTuple):
+    name: str
+    tokens: int
+    swatch: Content
+
+
+class ContextPane(Pane):
+    TITLE = "Context"
+    ABOUT = (
+        "The next prompt against its token budget. The task, kernel and latest evidence go in first, then "
+        "pins, then the entries that earn their place. The built-in proposer reads no prompt: memory steers "
+        "it through the choice of skill, and this is what a model would be sent."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.prompt", show=False)]
+
+    def __init__(self, number: int, link: Link) -> None:
+        super().__init__(number, link)
+        self._page = Page()
+
+    def compose(self) -> ComposeResult:
+        yield self._page
+
+    def inputs(self, snapshot: Snapshot) -> object:
+        return snapshot.preview, snapshot.history.usage, snapshot.phase
+
+    def draw(self, snapshot: Snapshot) -> None:
+        preview = snapshot.preview
+        working_set = preview.working_set if preview else None
+        self.set_class(bool(preview and preview.problem), "alarmed")
+        self.border_subtitle = line(_spending(snapshot.history))
+        if preview and working_set:
+            self.entitle(f"next prompt {_usage(working_set)} tokens")
+            slices = _slices(working_set, self.app.no_color)
+            gauge: Block = lambda width: [_bar(slices, width)]  # noqa: E731
+            self._page.show([gauge, _legend(slices), _plan(preview, snapshot), *_contents(working_set)])
+        elif preview:
+            self.entitle(("over budget", BAD))
+            self._page.show([paragraph((preview.problem or "", BAD)), note("Press b to change the budget.")])
+        else:
+            self.entitle()
+            self._page.show([note("The first prompt is packed once the worker has read the task.")])
+
+    def tab_badge(self) -> Content:
+        return line(("✗ ", BAD)) if self.has_class("alarmed") else Content()
+
+
+def context_in_a_line(snapshot: Snapshot, width: int, no_color: bool) -> Content:
+    """For when the pane is only a tab."""
+    working_set = snapshot.preview.working_set if snapshot.preview else None
+    if working_set is None:
+        return line(("over budget", BAD) if snapshot.preview else ("no prompt yet", MUTED))
+    label = f" {_usage(working_set)}"
+    return _bar(_slices(working_set, no_color), width - len(label)) + label
+
+
+def apportion(amounts: Sequence[int], cells: int) -> list[int]:
+    """Shares that add up to `cells`. Where there are enough, nothing above zero goes without one."""
+    total = sum(amounts)
+    if total <= 0 or cells <= 0:
+        return [0] * len(amounts)
+    exact = [amount * cells / total for amount in amounts]
+    least = int(sum(amount > 0 for amount in amounts) <= cells)
+    shares = [max(int(share), least) if share else 0 for share in exact]
+    places = range(len(shares))
+    while sum(shares) < cells:
+        shares[max(places, key=lambda i: exact[i] - shares[i])] += 1
+    while sum(shares) > cells:
+        shares[min((i for i in places if shares[i] > 1), key=lambda i: exact[i] - shares[i])] -= 1
+    return shares
+
+
+def _usage(working_set: WorkingSet) -> str:
+    used = figures.tokens(working_set.tokens, calibrated=False)
+    return f"{used} of {figures.tokens(working_set.budget)}"
+
+
+def _spending(history: History) -> str:
+    usage = history.usage
+    if history.session.options.model is None:
+        return "no model calls" if history.session.options.proposer == "builtin" else "cost unknown"
+    written = figures.tokens(usage.output, calibrated=usage.complete)
+    return f"{figures.tokens(usage.prompt)} in · {written} out · {figures.cost(history)}"
+
+
+def _slices(working_set: WorkingSet, no_color: bool) -> list[_Slice]:
+    sizes = [(section.name, section.tokens) for section in working_set.sections if section.tokens > 0]
+    slices = []
+    for name, tokens in [*sizes, ("free", working_set.budget - working_set.tokens)]:
+        letter, colour = _LOOKS.get(name, _OTHER_EVIDENCE)
+        slices.append(_Slice(name, tokens, line(letter if no_color else ("█", colour))))
+    return slices
+
+
+def _bar(slices: list[_Slice], width: int) -> Content:
+    shares = apportion([piece.tokens for piece in slices], width)
+    cells = (piece.swatch for piece, share in zip(slices, shares, strict=True) for _ in range(share))
+    return Content().join(cells).simplify()
+
+
+def _legend(slices: list[_Slice]) -> Block:
+    def rows(width: int) -> Iterator[Content]:
+        across = max((width + 1) // (_LEGEND_WIDTH + 1), 1)
+        labels = [
+            line(piece.swatch, f" {piece.name} ", (figures.tokens(piece.tokens, calibrated=False), MUTED))
+            for piece in slices
+        ]
+        for start in range(0, len(labels), across):
+            yield line(*(cell(label, (width + 1) // across) for label in labels[start : start + across]))
+
+    return rows
+
+
+def _plan(preview: Briefing, snapshot: Snapshot) -> Block:
+    plan = preview.plan
+    target = plan.repairs or plan.parent
+    action = plan.role.replace("_", " ") + (f" on #{target}" if target else "")
+    lead = "If run on: " if snapshot.phase == "finished" else "Next: "
+    return paragraph(joined([action, (plan.skill, "bold") if plan.skill else None]), lead=(lead, MUTED))
+
+
+def _contents(working_set: WorkingSet) -> Iterator[Block]:
+    included = [decision for decision in working_set.decisions if decision.included]
+    dropped = [decision for decision in working_set.decisions if not decision.included]
+    dropped.sort(key=lambda decision: not decision.reason.startswith(_TELLING_REASONS))
+    telling = sum(decision.reason.startswith(_TELLING_REASONS) for decision in dropped)
+    yield paragraph(
+        joined([f"{len(included)} in", f"{len(dropped)} left out"]), lead=("Memory entries: ", MUTED)
+    )
+    for section in working_set.sections:
+        if section.cut:
+            yield paragraph(f"{section.name}: {section.cut}", lead=("✂ ", WARN))
+    pins = [decision for decision in included if decision.reason == "pinned"]
+    yield from map(_decision, [*pins, *dropped[:telling], *included[len(pins) :]])
+    if rest := dropped[telling:]:
+        yield heading("Also left out")
+        yield from map(_decision, rest[:_MOST_DROPPED])
+    if len(rest) > _MOST_DROPPED:
+        yield note(f"And {len(rest) - _MOST_DROPPED} more. The Memory pane has each one's reason.")
+
+
+def _decision(decision: Decision) -> Block:
+    sign = ("+ ", GOOD) if decision.included else ("- ", BAD)
+    tokens = line((figures.tokens(decision.tokens, calibrated=False), MUTED))
+    label = line(sign, decision.id, (f" {decision.reason}", WARN if decision.reason == "pinned" else MUTED))
+    if decision.included:
+        return spread(label, tokens)
+    return paragraph(decision.id, (f" {decision.reason}", MUTED), lead=sign)

@@ -1,0 +1,189 @@
+"""What the agent remembers, and the keys that decide it."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Input
+
+from kcopilot.core.memory import Action, Decision, Entry
+from kcopilot.tui import figures
+from kcopilot.tui.dialogs import Reader
+from kcopilot.tui.live.link import Link
+from kcopilot.tui.live.snapshot import ENTRIES_AT_FIRST, MOST_PROPOSALS, Shelf, Snapshot
+from kcopilot.tui.panes.pane import Pane
+from kcopilot.tui.text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    Block,
+    Part,
+    badge,
+    blank,
+    joined,
+    line,
+    paragraph,
+)
+from kcopilot.tui.widgets.page import Page
+from kcopilot.tui.widgets.table import Column, Table
+
+_COLOURS = {"proposed": f"bold {ACCENT}", "pinned": WARN, "evicted": BAD, "rejected": BAD, "active": MUTED}
+_OPEN_TO: dict[object, tuple[str, ...]] = {
+    "approve": ("proposed", "rejected"),
+    "reject": ("proposed", "active", "pinned", "evicted"),
+    "pin": ("proposed", "active", "evicted"),
+    "unpin": ("pinned",),
+    "evict": ("active", "pinned"),
+    "restore": ("evicted",),
+}
+_LOOK_AHEAD = 50
+
+
+class MemoryPane(Pane):
+    TITLE = "Memory"
+    ABOUT = (
+        "Skills, notes, insights and kernels. ● marks those in the next prompt. What the agent learns is "
+        "proposed, and enters no prompt until you approve it. A pinned entry is in every prompt of this "
+        "session and an evicted one in none. Nothing is deleted, and u undoes."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "act('approve')", "approve", tooltip="Approve the selected entry"),
+        Binding("p", "act('pin')", "pin", tooltip="Pin the selected entry into every prompt"),
+        Binding("p", "act('unpin')", "unpin", tooltip="Unpin the selected entry"),
+        Binding("x", "act('evict')", "evict", tooltip="Evict the selected entry from every prompt"),
+        Binding("x", "act('restore')", "restore", tooltip="Restore the selected entry"),
+        Binding("r", "act('reject')", "reject", tooltip="Reject the selected entry, for all sessions"),
+        Binding("enter", "read", "read", tooltip="Read the selected entry"),
+        Binding("escape", "end_search", "clear search", tooltip="Clear the search"),
+    ]
+
+    class Acted(Message):
+        def __init__(self, action: Action, entry: Entry) -> None:
+            super().__init__()
+            self.action = action
+            self.entry = entry
+
+    def __init__(self, number: int, link: Link) -> None:
+        super().__init__(number, link)
+        columns: list[Column[Entry]] = [
+            Column("state", lambda entry: (_state(entry), _COLOURS[_state(entry)]), 8),
+            Column("kind", lambda entry: (entry.kind, MUTED), 7, needs=60),
+            Column("  entry", self._title),
+            Column("helped", lambda e: (f"{e.ledger.helped}/{e.ledger.shown}", MUTED), 6, True, needs=70),
+            Column("tok", lambda entry: figures.tokens(entry.tokens, calibrated=False), 5, right=True),
+        ]
+        self._table = Table(columns, key=lambda entry: entry.id)
+        self._search = Input(placeholder="Search titles, ids and text", compact=True, max_length=200)
+        self._search.display = False
+        self._detail = Page(classes="detail", focusable=False)
+        self._decisions: dict[str, Decision] = {}
+        self._query = ""
+
+    def compose(self) -> ComposeResult:
+        yield self._search
+        yield self._table
+        yield self._detail
+
+    def inputs(self, snapshot: Snapshot) -> object:
+        return snapshot.shelf, snapshot.preview
+
+    def draw(self, snapshot: Snapshot) -> None:
+        shelf, working_set = snapshot.shelf, snapshot.preview.working_set if snapshot.preview else None
+        self._decisions = {item.id: item for item in working_set.decisions} if working_set else {}
+        self.entitle(
+            badge(f"{_proposals(shelf)} to approve", ACCENT) if shelf.proposals else None,
+            f"{len(shelf.entries)}{'+' * shelf.has_more} found" if shelf.query else None,
+            None if snapshot.session.options.use_memory else ("off in this session", WARN),
+        )
+        in_use = self._table.has_focus and shelf.query == self._query
+        entries = _in_order_of(self._table.items, shelf.entries) if in_use else shelf.entries
+        to_top = shelf.query != self._query or (not in_use and self._table.cursor == 0)
+        self._query = shelf.query
+        why = "No entry matches the search." if shelf.query else "Memory is loaded when the session starts."
+        self._table.show(entries, why_empty=why, select=entries[0].id if to_top and entries else None)
+        self._show_detail()
+
+    def tab_badge(self) -> Content:
+        shelf = self.snapshot.shelf if self.snapshot else None
+        return badge(_proposals(shelf), ACCENT) if shelf and shelf.proposals else Content()
+
+    def search(self) -> None:
+        self._search.display = True
+        self.screen.set_focus(self._search)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self.link.look_at(query=event.value.strip(), entries=ENTRIES_AT_FIRST)
+
+    def on_input_submitted(self) -> None:
+        self.take_focus()
+        self._search.display = bool(self._search.value)
+
+    def on_table_moved(self) -> None:
+        loaded = len(self._table.items)
+        if self.snapshot and self.snapshot.shelf.has_more and self._table.cursor >= loaded - _LOOK_AHEAD:
+            self.link.look_at(entries=2 * loaded)
+        self._show_detail()
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        entry = self._table.current
+        if action == "act":
+            return entry is not None and _state(entry) in _OPEN_TO[parameters[0]]
+        return {"read": entry is not None, "end_search": self._search.display}.get(action, True)
+
+    def action_act(self, action: Action) -> None:
+        assert self._table.current
+        self.post_message(self.Acted(action, self._table.current))
+
+    def action_read(self) -> None:
+        entry = self._table.current
+        assert entry
+        self.app.push_screen(Reader(entry.title, [*self._about(entry), blank, paragraph(entry.text)]))
+
+    def action_end_search(self) -> None:
+        self._search.clear()
+        self.take_focus()
+        self._search.display = False
+
+    def _title(self, entry: Entry) -> Part:
+        decision = self._decisions.get(entry.id)
+        return line(("● ", GOOD) if decision and decision.included else "  ", entry.title)
+
+    def _show_detail(self) -> None:
+        entry = self._table.current
+        self._detail.set_class(entry is None, "empty")
+        self._detail.show(self._about(entry) if entry else [], anchor=0)
+
+    def _about(self, entry: Entry) -> Iterator[Block]:
+        ledger, scope, decision = entry.ledger, entry.scope, self._decisions.get(entry.id)
+        yield paragraph((entry.title, "bold"))
+        if decision:
+            yield paragraph(decision.reason, lead=("in: ", GOOD) if decision.included else ("out: ", BAD))
+        spent = f"{figures.tokens(ledger.tokens_spent, calibrated=not ledger.tokens_spent)} tokens spent"
+        yield paragraph(f"shown {ledger.shown}, used {ledger.used}, helped {ledger.helped}; {spent}")
+        for evidence in entry.evidence:
+            yield paragraph(evidence, lead=("evidence: ", MUTED))
+        facts = [entry.id, f"{entry.kind} from {entry.origin}", scope.language, scope.gpu, scope.toolchain]
+        yield paragraph(joined([*facts, ("stale", WARN) if entry.stale else None]).stylize(MUTED))
+
+
+def _state(entry: Entry) -> str:
+    return entry.override or entry.status if entry.status == "active" else entry.status
+
+
+def _proposals(shelf: Shelf) -> str:
+    return f"{MOST_PROPOSALS}+" if shelf.proposals > MOST_PROPOSALS else str(shelf.proposals)
+
+
+def _in_order_of(shown: Sequence[Entry], entries: list[Entry]) -> list[Entry]:
+    """Rows keep their places while the engineer works on them. A new one follows its neighbour."""
+    places = {entry.id: place for place, entry in enumerate(shown)}
+    ranks, rank = {}, -1
+    for entry in entries:
+        rank = ranks[entry.id] = places.get(entry.id, rank)
+    return sorted(entries, key=lambda entry: ranks[entry.id])

@@ -1,0 +1,103 @@
+"""Styled text that is never parsed as markup, and blocks of it that fit themselves to a width.
+
+Everything on screen is made by `text` or `line`, so brackets stay brackets and no control character of a
+model, a compiler or a file name reaches the terminal.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from textual.content import Content
+
+Part = str | tuple[str, str] | Content
+"""Bare text, text with a style, or what these functions have already made."""
+Block = Callable[[int], Iterable[Content]]
+"""Gives its rows for a width."""
+
+GOOD, BAD, WARN, ACCENT, MUTED = "$success", "$error", "$warning", "$primary", "dim"
+
+# Control characters, line separators, lone surrogates, and the marks that reorder text.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_NARROWEST = 8
+
+
+def plain(raw: str) -> str:
+    """With control characters spelled out, as in `\\x1b`."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], raw).expandtabs(4)
+
+
+def shorten(raw: str, length: int) -> str:
+    return raw if len(raw) <= length else raw[: length - 1] + "…"
+
+
+def text(*parts: Part) -> Content:
+    return Content.assemble(*(_made(part, plain) for part in parts))
+
+
+def line(*parts: Part) -> Content:
+    """For titles and cells, where a line break becomes a space."""
+    return Content.assemble(*(_made(part, lambda raw: plain(raw).replace("\n", " ")) for part in parts))
+
+
+def joined(parts: Iterable[Part | None], separator: str = " · ") -> Content:
+    """Leaves out what is None or empty."""
+    return line((separator, MUTED)).join(line(part) for part in parts if part)
+
+
+def badge(label: str, colour: str) -> Content:
+    return line((f" {label} ", f"bold reverse {colour}"))
+
+
+def cell(content: Content, width: int, *, right: bool = False) -> Content:
+    """Exactly `width` wide."""
+    content = content.truncate(width, ellipsis=True) if width > 0 else Content()
+    gap = " " * (width - content.cell_length)
+    return Content.assemble(gap, content) if right else Content.assemble(content, gap)
+
+
+def first_that_fits(width: int, *choices: Content) -> Content:
+    """The last one is cut short if need be."""
+    fitting = (choice for choice in choices if choice.cell_length <= width)
+    return next(fitting, choices[-1].truncate(max(width, 1), ellipsis=True))
+
+
+def paragraph(*parts: Part, lead: Part = "") -> Block:
+    """Wrapped at spaces. The rows after the first are indented as far as `lead` is wide."""
+
+    def rows(width: int) -> Iterator[Content]:
+        prefix = line(lead)
+        room = max(width - prefix.cell_length, _NARROWEST)
+        for whole in text(*parts).split(allow_blank=True):
+            for row in [whole] if whole.cell_length <= room else whole.wrap(room):
+                yield prefix + row
+                prefix = Content.blank(prefix.cell_length)
+
+    return rows
+
+
+def note(sentence: str) -> Block:
+    return paragraph((sentence, MUTED))
+
+
+def spread(left: Content, right: Content) -> Block:
+    """One row with `right` at its right end. `left` gives way."""
+    return lambda width: [cell(left, width - right.cell_length - 1) + " " + right]
+
+
+def heading(title: str) -> Block:
+    def rows(width: int) -> list[Content]:
+        label = line((title, "bold"), " ")
+        return [label + line(("─" * (width - label.cell_length), "$foreground 20%"))]
+
+    return rows
+
+
+def blank(width: int) -> list[Content]:
+    return [Content()]
+
+
+def _made(part: Part, clean: Callable[[str], str]) -> Content:
+    if isinstance(part, Content):
+        return part
+    raw, style = (part, "") if isinstance(part, str) else part
+    return Content.styled(clean(raw), style) if style else Content(clean(raw))

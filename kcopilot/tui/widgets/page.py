@@ -1,0 +1,77 @@
+"""Scrollable text, made of blocks that are laid out again whenever the width changes."""
+
+import asyncio
+from collections.abc import Iterable
+from itertools import chain
+
+from textual import work
+from textual.content import Content
+from textual.geometry import Size
+
+from kcopilot.tui.text import Block
+from kcopilot.tui.widgets.canvas import Canvas
+
+_ROWS_ABOVE_ANCHOR = 2
+
+
+class Page(Canvas):
+    def __init__(self, *, id: str | None = None, classes: str | None = None, focusable: bool = True) -> None:
+        super().__init__(id=id, classes=classes)
+        self.can_focus = focusable
+        self.auto_links = False
+        self._blocks: list[Block] = []
+        self._rows: list[Content] = []
+        self._width = 0
+        self._anchor: int | None = None
+
+    @property
+    def text(self) -> str:
+        """All of it, in sight or not."""
+        return "\n".join(row.plain.rstrip() for row in self._rows)
+
+    def show(self, blocks: Iterable[Block], *, anchor: int | None = None) -> None:
+        """Scrolls to the block at `anchor`, which may be one past the last. Without one it stays put."""
+        self._blocks = list(blocks)
+        if anchor is not None:
+            self._anchor = anchor
+        self._lay_out()
+
+    def row_at(self, y: int) -> Content:
+        index = self.scroll_offset.y + y
+        return self._rows[index] if index < len(self._rows) else Content()
+
+    def on_resize(self) -> None:
+        if self.columns != self._width:
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        """A hidden page has no width, and catches up when it is given one."""
+        self._width = self.columns
+        if self._width > 0:
+            self._place(_rows_of(self._blocks, self._width))
+
+    def _place(self, blocks: list[list[Content]]) -> None:
+        self._rows = list(chain.from_iterable(blocks))
+        self.virtual_size = Size(self._width, len(self._rows))
+        if self._anchor is not None:
+            top = sum(map(len, blocks[: self._anchor]))
+            self._anchor = None
+            self.scroll_to(y=max(top - _ROWS_ABOVE_ANCHOR, 0), animate=False, force=True)
+        self.refresh()
+
+
+class LongPage(Page):
+    """For a whole log or prompt, which is laid out on another thread."""
+
+    def _lay_out(self) -> None:
+        self._width = self.columns
+        if self._width > 0:
+            self._lay_out_aside()
+
+    @work(exclusive=True)
+    async def _lay_out_aside(self) -> None:
+        self._place(await asyncio.to_thread(_rows_of, self._blocks, self._width))
+
+
+def _rows_of(blocks: list[Block], width: int) -> list[list[Content]]:
+    return [list(block(width)) for block in blocks]
