@@ -12,21 +12,27 @@ from kcopilot.cli.shared import plain, stderr
 from kcopilot.core.errors import KcopilotError, UserError
 from kcopilot.store.sessions import StoreError
 
-_SCREEN = "open"
 
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command(_SCREEN, hidden=True)(run.open_screen)
-app.command()(run.run)
-app.command()(check.check)
-app.command()(run.resume)
-app.command()(sessions.sessions)
-app.command()(external.prompt)
-app.command()(external.reply)
+def _new_app() -> typer.Typer:
+    return typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+# What runs when no command is named. It is an app of its own, as a group cannot also take a TASK.
+screen = _new_app()
+screen.command()(run.open_screen)
+
+app = _new_app()
+app.command("run")(run.run)
+app.command("check")(check.check)
+app.command("resume")(run.resume)
+app.command("sessions")(sessions.sessions)
+app.command("prompt")(external.prompt)
+app.command("reply")(external.reply)
 app.add_typer(memory.app, name="memory")
 
 
@@ -54,7 +60,8 @@ def execute(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(args=normalise(arguments), prog_name="kcopilot")
+        chosen, arguments = route(arguments)
+        chosen(args=arguments, prog_name="kcopilot")
     except SystemExit as stop:
         return int(stop.code or 0)
     except KcopilotError as error:
@@ -66,22 +73,19 @@ def execute(arguments: list[str]) -> int:
     return 0
 
 
-def normalise(arguments: list[str]) -> list[str]:
-    """Moves `--db` and `--json` from before a command to after it, and names the default command."""
-    commands = {
-        command.name or getattr(command.callback, "__name__", "") for command in app.registered_commands
-    }
-    groups = {group.name for group in app.registered_groups}
+def route(arguments: list[str]) -> tuple[typer.Typer, list[str]]:
+    """The app to run, and its arguments with `--db` and `--json` moved behind the command."""
     moved, rest = _take_shared_options(arguments)
-    if rest and rest[0] in ("-h", "--help", "--version"):
-        return rest
-    if rest and rest[0] in groups:
+    first = rest[0] if rest else ""
+    if first in ("-h", "--help", "--version"):
+        return app, rest
+    if any(first == group.name for group in app.registered_groups):
         more, tail = _take_shared_options(rest[1:])
         has_command = tail and not tail[0].startswith("-")
-        return [rest[0], tail[0], *moved, *more, *tail[1:]] if has_command else [rest[0], *tail]
-    if rest and rest[0] in commands - {_SCREEN}:
-        return [rest[0], *moved, *rest[1:]]
-    return [_SCREEN, *arguments]
+        return app, [first, tail[0], *moved, *more, *tail[1:]] if has_command else [first, *tail]
+    if any(first == command.name for command in app.registered_commands):
+        return app, [first, *moved, *rest[1:]]
+    return screen, arguments
 
 
 def _take_shared_options(arguments: list[str]) -> tuple[list[str], list[str]]:

@@ -5,7 +5,7 @@ import pytest
 
 from kcopilot import __version__
 from kcopilot.agent import Driver, View
-from kcopilot.cli.app import normalise
+from kcopilot.cli.app import app, route, screen
 from tests.agent.helpers import candidate, reply
 from tests.proposers.server import Failure
 
@@ -32,14 +32,15 @@ def test_version(kcopilot):
         ("--db x --json run t", "run --db x --json t"),
         ("--db=x memory --json pin a", "memory pin --db=x --json a"),
         ("--db run sessions", "sessions --db run"),
-        ("--db x softmax --steps 2", "open --db x softmax --steps 2"),
-        ("--steps 2", "open --steps 2"),
-        ("open", "open open"),
-        ("", "open"),
     ],
 )
-def test_shared_options_go_anywhere_and_the_screen_is_the_default(typed, meant):
-    assert normalise(typed.split()) == meant.split()
+def test_shared_options_go_anywhere(typed, meant):
+    assert route(typed.split()) == (app, meant.split())
+
+
+@pytest.mark.parametrize("typed", ["", "--db x softmax --steps 2", "--model run"])
+def test_the_screen_is_the_default(typed):
+    assert route(typed.split()) == (screen, typed.split())
 
 
 def test_run_prints_one_json_value_and_writes_the_best(kcopilot, rig, task, tmp_path):

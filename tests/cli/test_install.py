@@ -62,7 +62,7 @@ def test_it_runs_once_installed(checkout, tmp_path, package):
         cwd=tmp_path,
     )
     shutil.rmtree(checkout)
-    # A folder named in a .pth file comes last and its own .pth files are not read, so the checkout stays unseen.
+    # A folder named in a .pth file comes last and has its own .pth files ignored: no checkout shows through.
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": home}))
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     elsewhere = tmp_path / "elsewhere"
