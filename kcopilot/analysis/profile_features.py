@@ -13,7 +13,7 @@ from kcopilot.core.task import TaskSpec
 # Library kernels go by their own names in a measured profile, and by their operator's in an estimated one.
 _PRODUCT = re.compile(
     r"gem[mv]|conv(?!ert)|cutlass|xmma|nvjet|[fd]prop|dgrad|winograd|fmha|flash|attention|matmul|linear\b"
-    r"|\b(add|b|baddb)?mm\b|cijk_",
+    r"|\b(add|b|baddb)?mm\b|cijk_|^(kernel2?|device_kernel)$",  # The last are CUTLASS's entry points.
     re.IGNORECASE,
 )
 _TRANSFER = re.compile(r"HtoD|DtoH")
@@ -68,12 +68,14 @@ def kernel_facts(profile: Profile, code: CodeFeatures, spec: TaskSpec, gpu: Gpu)
     busy_ms = kernel_ms(profile)
 
     def rates(kernel: KernelProfile, product: bool) -> Facts:
+        # Products read the inputs and weights and write a full result, so they move those bytes too.
         dominates = kernel.time_ms >= _MOST_OF_THE_WORK * busy_ms
+        moving_ms = product_ms if product else kernel.time_ms if dominates else 0.0
         return _known(
             {
                 "product": product,
                 "kernel_pct": _percent(kernel.time_ms, busy_ms),
-                "bandwidth_pct": _percent(_transfer_ms(spec, gpu), kernel.time_ms) if dominates else None,
+                "bandwidth_pct": _percent(_transfer_ms(spec, gpu), moving_ms),
                 "compute_pct": compute_pct if product else None,
             }
         )

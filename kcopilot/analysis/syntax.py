@@ -5,7 +5,6 @@ Trees of broken or half-understood code are still read: a parse error is never a
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import combinations
 from typing import Literal
 
 import tree_sitter_cuda
@@ -14,6 +13,7 @@ from tree_sitter import Language, Node, Parser
 
 Grammar = Literal["python", "cuda"]
 LOOPS = ("for_statement", "while_statement", "do_statement", "for_range_loop")
+_HIGHER_ORDER = ("reduce", "associative_scan", "map_elementwise")
 
 
 @cache
@@ -65,19 +65,31 @@ def arguments(call: Node) -> list[Node]:
     return [node for node in listed.named_children if node.type != "comment"] if listed else []
 
 
+def functions_used(function: Node) -> list[str]:
+    """The unqualified names that it calls, or hands to a reduction or scan to call."""
+    calls = find([function], "call", "call_expression")
+    handed = [node for call in calls if callee(call) in _HIGHER_ORDER for node in arguments(call)]
+    called = [field(call, "function").partition("<")[0] for call in calls]
+    return called + [field(node, "value") or text(node) for node in handed]
+
+
 def with_helpers(name: str, functions: Mapping[str, Node]) -> list[Node]:
-    """A function and, transitively, those of `functions` that it names."""
-    reached = [name]
-    for current in reached:
-        named = dict.fromkeys(identifiers(functions[current]))
-        reached.extend(other for other in named if other in functions and other not in reached)
-    return [functions[found] for found in reached]
+    """A function and, transitively, those of `functions` that it uses."""
+    reached, pending = {name: functions[name]}, [name]
+    while pending:
+        for used in functions_used(reached[pending.pop()]):
+            if used in functions and used not in reached:
+                reached[used] = functions[used]
+                pending.append(used)
+    return list(reached.values())
 
 
 def read_twice(reads: Mapping[Node, set[str]]) -> bool:
-    """Whether two loops, neither inside the other, read the same name."""
-    return any(
-        reads[first] & reads[second]
-        for first, second in combinations(reads, 2)
-        if first.end_byte <= second.start_byte or second.end_byte <= first.start_byte
-    )
+    """Whether two loops, neither inside the other, read the same name. The loops come in source order."""
+    first_end: dict[str, int] = {}
+    for loop, names in reads.items():
+        for name in names:
+            first_end[name] = min(first_end.get(name, loop.end_byte), loop.end_byte)
+            if first_end[name] <= loop.start_byte:
+                return True
+    return False

@@ -10,6 +10,7 @@ from kcopilot.analysis.syntax import (
     callee,
     field,
     find,
+    functions_used,
     identifiers,
     read_twice,
     text,
@@ -27,7 +28,8 @@ _SPLIT_PRECISION = re.compile(r"(tf32|bf16)x\d")
 
 def decorators(function: Node) -> set[str]:
     """Their last names, such as `jit` and `autotune`."""
-    siblings = function.parent.children if function.parent else []
+    parent = function.parent
+    siblings = parent.children if parent and parent.type == "decorated_definition" else []
     return {
         text(node).split("(")[0].split(".")[-1].strip("@ ") for node in siblings if node.type == "decorator"
     }
@@ -40,9 +42,8 @@ def triton_kernels(module: Node) -> dict[str, Facts]:
         for node in find([module], "function_definition")
         if "jit" in decorators(node)
     }
-    reach = {name: with_helpers(name, functions) for name in functions}
-    helpers = {field(helper, "name") for reached in reach.values() for helper in reached[1:]}
-    return {name: _facts(reached) for name, reached in reach.items() if name not in helpers}
+    helpers = {used for name, node in functions.items() for used in functions_used(node) if used != name}
+    return {name: _facts(with_helpers(name, functions)) for name in functions if name not in helpers}
 
 
 def _facts(functions: list[Node]) -> Facts:
@@ -53,6 +54,7 @@ def _facts(functions: list[Node]) -> Facts:
         field(node, "operator").rstrip("=")
         for node in find(functions, "binary_operator", "augmented_assignment")
     }
+    strings = [text(node) for node in find(functions, "string_content")]
     loops = find(functions, *LOOPS)
     return {
         "loops": len(loops),
@@ -63,7 +65,7 @@ def _facts(functions: list[Node]) -> Facts:
         "masks": any(_is_masked(call) for call in calls),
         "branches": any(_branches_at_run_time(function) for function in functions),
         "uses_dot": bool(called & _DOTS),
-        "split_precision": any(_SPLIT_PRECISION.search(text(node)) for node in find(functions, "string")),
+        "split_precision": any(map(_SPLIT_PRECISION.fullmatch, strings)),
         "uses_tma": any(_uses_descriptor(call) for call in calls),
         "atomics": any(name.startswith("atomic_") for name in called),
         "cache_hints": bool(keywords & {"eviction_policy", "cache_modifier"}),

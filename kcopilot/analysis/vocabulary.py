@@ -122,7 +122,7 @@ KERNEL_FACTS = {
     "transfer": "It is a copy between host and device",
     "kernel_pct": "Its share of kernel time",
     "launch_us": "Time of one of its launches",
-    "bandwidth_pct": "The task's bytes over its time, as a share of peak, if it does most of the work",
+    "bandwidth_pct": "The task's bytes over its time, as a share of peak, if it dominates or is a product",
     "compute_pct": "The task's FLOPs over the time of all products, as a share of peak, if it is one",
     "blocks_per_sm": "Blocks in its grid, for each multiprocessor",
     "threads": "Threads in a block",
