@@ -2,7 +2,8 @@
 
 The entries are synthetic but hard on the index. Their words follow Zipf's law over the vocabulary of the
 shipped notes and skills, with a long tail of invented identifiers, and every one of them holds the
-commonest words of the queries. Each pack is for another task, state or error, on a fresh connection.
+commonest words of the queries. Each pack is for another task, state or error, and is followed by a
+write, as in a session.
 """
 
 import argparse
@@ -118,14 +119,16 @@ def fill(path: Path, size: int) -> Corpus:
 def time_packs(path: Path, corpus: Corpus) -> tuple[list[float], list[float]]:
     """Milliseconds of wall and CPU time for each pack. The first, which imports NumPy, is left out."""
     wall, cpu = [], []
-    for role in itertools.islice(itertools.cycle(ROLES), PACKS + 1):
-        situation, evidence, skill = corpus.request(role)
-        with closing(open_database(path)) as db:
+    with closing(open_database(path)) as db:
+        memory = Memory(db)
+        for role in itertools.islice(itertools.cycle(ROLES), PACKS + 1):
+            situation, evidence, skill = corpus.request(role)
             started, used = time.perf_counter(), time.process_time()
-            packed = Memory(db).pack(situation, role, evidence, BUDGET, render, skill=skill)
+            packed = memory.pack(situation, role, evidence, BUDGET, render, skill=skill)
             wall.append(1000 * (time.perf_counter() - started))
             cpu.append(1000 * (time.process_time() - used))
-        assert packed.tokens <= BUDGET and len(packed.decisions) > len(corpus.skills)
+            assert packed.tokens <= BUDGET and len(packed.decisions) > 2 * PINS
+            memory.mark_shown(packed)
     return wall[1:], cpu[1:]
 
 

@@ -1,7 +1,7 @@
 """How much an entry is expected to help one prompt, and why."""
 
 import math
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -37,6 +37,11 @@ class Appraisal(NamedTuple):
     reason: str
 
 
+def wants_skills(role: Role) -> bool:
+    """Beyond the planned one. A repair keeps to its plan."""
+    return _WORTH[role]["skill"] > 0
+
+
 def standing(ledger: Ledger) -> float:
     """Entries that cost and never help sink; those that help rise, to a point."""
     return min((_PATIENCE + ledger.used / 2 + 3 * ledger.helped) / (_PATIENCE + ledger.shown), _BEST_STANDING)
@@ -55,7 +60,9 @@ class Appraiser:
         self._operators = set(signature(self.situation.spec))
         self._ranks = {skill: rank for rank, skill in enumerate(self.choices)}
 
-    def appraise(self, entry: Entry, indexed: Set[str]) -> Appraisal:
+    def appraise(self, entry: Entry, indexed: Sequence[str]) -> Appraisal:
+        if entry.id == self.planned:
+            return Appraisal(1.0, "the planned skill")
         if entry.scope.session is not None:
             return Appraisal(1.0, "a note of this session")
         signs = self._skill_signs(entry) if entry.kind == "skill" else self._signs(entry, indexed)
@@ -71,7 +78,7 @@ class Appraiser:
             return {}
         return {self.choices[skill.id].reason: 0.95 ** self._ranks[skill.id]}
 
-    def _signs(self, entry: Entry, indexed: Set[str]) -> dict[str, float]:
+    def _signs(self, entry: Entry, indexed: Sequence[str]) -> dict[str, float]:
         details = Details.of(entry)
         strength, words = self.query.text_match(entry, indexed)
         mentions = ", ".join(as_written(word, f"{entry.title} {entry.text}") for word in words[:3])

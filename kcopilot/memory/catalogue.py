@@ -14,7 +14,8 @@ from kcopilot.store.memory import MemoryStore
 
 MAX_TITLE = 120
 MAX_TEXT = 1_000_000
-ADVICE, CONDITIONAL, STATE_DEFINITION = cue("is", "advice"), cue("is", "conditional"), cue("is", "state")
+CONDITIONAL = cue("is", "conditional")
+ANYWHERE = "anywhere"
 
 _CONTENT = {"kind", "title", "text", "origin", "scope", "evidence", "data"}
 _CONTROLS = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -83,14 +84,12 @@ def file_entry(store: MemoryStore, entry: Entry, collection: str | None = None) 
     indexed |= {cue("op", name) for name in details.operators}
     indexed |= {cue("state", state) for state in details.states}
     indexed |= {cue("error", term) for fragment in details.errors for term in terms(fragment)}
-    roles = {
-        ADVICE: details.favours or details.opposes,
-        CONDITIONAL: details.when,
-        STATE_DEFINITION: details.defines_state,
-    }
-    indexed |= {role for role, applies in roles.items() if applies}
-    if roles[ADVICE] and not details.states and not details.operators:
-        indexed.add(cue("state", "any"))
+    if details.when:
+        indexed.add(CONDITIONAL)
+    if details.defines_state:
+        indexed |= {cue("refines", state) for state in details.states}
+    if details.favours or details.opposes:
+        indexed |= {cue("advises", topic) for topic in details.states + details.operators or [ANYWHERE]}
     store.entries.put(entry, sorted(indexed), collection)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from kcopilot.memory.catalogue import plain
@@ -9,9 +10,11 @@ from kcopilot.memory.catalogue import plain
 Count = Callable[[str], int]
 
 _LONGEST_LINE = 400
+_MOST_CHARACTERS_A_TOKEN = 16
 # Of a huge log only the two ends are read: causes come first from compilers and last from Python.
 _END_CHARACTERS = 60_000
-_CAUSE = re.compile(r"error\b|exception\b|\bfatal\b|\bassert|\bfailed\b|out ?of ?(memory|resources)", re.I)
+_CAUSES = ("error", "exception", "fatal", "assert", "failed", "out of ", "outof")
+_MISSES_BEFORE_FULL = 20
 _CARET = re.compile(r"[\s|]*[~^]+\s*")
 _FRAME = re.compile(r'\s*File "')
 _LIBRARY_FRAME = re.compile(r'\s*File ".*(site-packages|dist-packages|/lib/python|<frozen)')
@@ -30,7 +33,7 @@ def _gap(lines: int) -> str:
 def keep_latest(text: str, limit: int, count: Count) -> Fitted:
     """Drops the oldest lines first."""
     lines = text.rstrip("\n").split("\n")
-    if len(text) <= limit * _LONGEST_LINE and count(text) <= limit:
+    if _fits(text, limit, count):
         return Fitted(text)
     room, first = limit - count(_gap(len(lines))), len(lines)
     while first and (room := room - count(lines[first - 1]) - 1) >= 0:
@@ -44,15 +47,15 @@ def keep_latest(text: str, limit: int, count: Count) -> Fitted:
 def condense_log(text: str, limit: int, count: Count) -> Fitted:
     """Keeps the first line whatever the limit, then errors, the code they point at, and the rest."""
     total = text.rstrip("\n").count("\n") + 1
-    numbered = _read_lines(text.rstrip("\n"), total)
+    numbered, order = _survey(text.rstrip("\n"), total)
     whole = "\n".join(numbered.values())
-    if len(numbered) == total and count(whole) <= limit:
+    if len(numbered) == total and _fits(whole, limit, count):
         return Fitted(whole, None if whole == plain(text).rstrip("\n") else "the ends of long lines")
     gap_tokens = count(_gap(total)) + 1
     kept: set[int] = set()
     shapes: set[str] = set()
-    room = limit - gap_tokens
-    for number in _by_importance(numbered):
+    room, misses = limit - gap_tokens, 0
+    for number in order:
         line = numbered[number]
         # A flood repeats one message with different numbers.
         shape = _NUMBER.sub("0", line.strip())
@@ -64,9 +67,20 @@ def condense_log(text: str, limit: int, count: Count) -> Fitted:
             kept.add(number)
             shapes.add(shape)
             room -= cost
-        if room <= 0:
+        elif (misses := misses + 1) > _MISSES_BEFORE_FULL:
             break
     return Fitted(_with_gaps(numbered, kept, total), f"{total - len(kept)} of {total} lines")
+
+
+def _fits(text: str, limit: int, count: Count) -> bool:
+    return len(text) <= limit * _MOST_CHARACTERS_A_TOKEN and count(text) <= limit
+
+
+@lru_cache(maxsize=4)
+def _survey(text: str, total: int) -> tuple[dict[int, str], list[int]]:
+    """The lines by number, and their numbers by importance. A log is condensed to several sizes in turn."""
+    numbered = _read_lines(text, total)
+    return numbered, _by_importance(numbered)
 
 
 def _read_lines(text: str, total: int) -> dict[int, str]:
@@ -98,7 +112,7 @@ def _by_importance(numbered: dict[int, str]) -> list[int]:
             promote(3, number - 1, number, number + 1)
         elif _FRAME.match(line):
             promote(4, number, number + 1)
-        elif _CAUSE.search(line):
+        elif any(map(line.lower().__contains__, _CAUSES)):
             promote(2, number)
             promote(4, number + 1)
     promote(0, filled[0])

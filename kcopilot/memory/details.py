@@ -29,42 +29,45 @@ StateName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,59}$")]
 class Details(Record):
     model_config = ConfigDict(populate_by_name=True)
 
-    languages: list[Language] = []
+    languages: list[Language] = Field(default_factory=list)
     """Empty for any."""
     category: str | None = Field(None, alias="class")
-    states: list[str] = []
+    states: list[str] = Field(default_factory=list)
     """The bottlenecks that it is meant for or was learned in."""
-    gate: list[str] = []
-    vetoes: list[str] = []
-    moves: list[str] = []
+    gate: list[str] = Field(default_factory=list)
+    vetoes: list[str] = Field(default_factory=list)
+    moves: list[str] = Field(default_factory=list)
     gain: Gain | None = None
     """A skill's prior guess, or what an insight or a kernel achieved."""
-    errors: list[str] = []
+    errors: list[str] = Field(default_factory=list)
     """Fragments of the messages that it explains."""
-    operators: list[str] = []
-    when: list[str] = []
+    operators: list[str] = Field(default_factory=list)
+    when: list[str] = Field(default_factory=list)
     source: TimeSource | None = None
     """Whether it was learned from measurements or from estimates."""
-    favours: list[str] = []
-    opposes: list[str] = []
+    favours: list[str] = Field(default_factory=list)
+    opposes: list[str] = Field(default_factory=list)
     """Skills that it speaks for and against, once approved."""
     defines_state: StateName | None = None
     """A trait that a diagnosis gains when all of `when` hold."""
 
-    @classmethod
-    def of(cls, entry: Entry) -> "Details":
-        return cls.model_validate(entry.data)
+    @staticmethod
+    def of(entry: Entry) -> "Details":
+        return Details.model_validate(entry.data) if entry.data else _NONE
 
     def as_data(self) -> dict[str, Any]:
-        return self.model_dump(by_alias=True, exclude_defaults=True)
+        return {name: value for name, value in self.model_dump(by_alias=True).items() if value}
+
+
+_NONE = Details()
 
 
 class CheckedDetails(Details):
     """Details from a file or a model, whose conditions have yet to be checked."""
 
-    gate: list[Condition] = []
-    vetoes: list[Condition] = []
-    when: list[Condition] = []
+    gate: list[Condition] = Field(default_factory=list)
+    vetoes: list[Condition] = Field(default_factory=list)
+    when: list[Condition] = Field(default_factory=list)
 
 
 def signature(spec: TaskSpec) -> list[str]:

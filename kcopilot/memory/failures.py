@@ -13,7 +13,7 @@ from kcopilot.memory.terms import terms
 
 MESSAGE, POINTED_AT, EXCERPT = 1.0, 0.5, 0.1
 
-_END_CHARACTERS = 6000
+_END_CHARACTERS = 3000
 _CARET = re.compile(r"[\s|]*[~^]+\s*")
 _SOURCE = re.compile(r"\s|(def|class) \w+\(|@|\)|\s*\d+ \|")
 _BOILERPLATE = re.compile(
@@ -28,7 +28,7 @@ _LEAST_SHARE = 0.5
 
 def _flatten(text: str) -> str:
     """Quotes, punctuation, case and numbers differ between kernels and versions."""
-    return " ".join(re.sub(r"\d+", "0", word) for word in re.findall(r"\w+", text.lower()))
+    return re.sub(r"\d+", "0", " ".join(re.findall(r"\w+", text.lower())))
 
 
 @dataclass(frozen=True)
@@ -45,20 +45,17 @@ class Failure:
         if len(error) > 2 * _END_CHARACTERS:
             error = f"{error[:_END_CHARACTERS]}\n{error[-_END_CHARACTERS:]}"
         lines = [line for line in plain(error).strip().split("\n") if line.strip()]
-        messages: list[str] = []
-        emphasis: dict[str, float] = {}
+        parts: dict[float, list[str]] = {EXCERPT: [], POINTED_AT: [], MESSAGE: []}
         for line, following in zip(lines, [*lines[1:], ""], strict=False):
-            if _BOILERPLATE.fullmatch(line) or _CARET.fullmatch(line):
-                continue
-            line = _LOCATION.sub(" ", line) if _SOURCE.match(line) else _LOCATION.sub(" ", line).strip()
-            weight = (
-                POINTED_AT if _CARET.fullmatch(following) else EXCERPT if _SOURCE.match(line) else MESSAGE
-            )
-            if weight == MESSAGE:
-                messages.append(line)
-            for term in terms(line) - _GENERIC:
-                emphasis[term] = max(weight, emphasis.get(term, 0))
-        return cls(messages, emphasis, _flatten("\n".join(messages)), _flatten("\n".join(lines)))
+            if not _BOILERPLATE.fullmatch(line) and not _CARET.fullmatch(line):
+                weight = (
+                    POINTED_AT if _CARET.fullmatch(following) else EXCERPT if _SOURCE.match(line) else MESSAGE
+                )
+                parts[weight].append(line if weight == EXCERPT else _LOCATION.sub(" ", line).strip())
+        emphasis = {
+            term: weight for weight, part in parts.items() for term in terms("\n".join(part)) - _GENERIC
+        }
+        return cls(parts[MESSAGE], emphasis, _flatten("\n".join(parts[MESSAGE])), _flatten("\n".join(lines)))
 
     def quotes(self, fragment: str) -> bool:
         flat = _flatten(fragment)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kcopilot.core.memory import Entry, Evidence, Situation
@@ -13,10 +13,10 @@ from kcopilot.memory.scope import barred
 from kcopilot.memory.terms import cue, terms
 from kcopilot.store.memory import MemoryStore
 
-# These bound the work of one search, however many entries there are and however common the words.
-_MAX_TERMS = 64
-_MAX_POSTINGS = 40_000
-_PAGE, _MAX_PAGES = 40, 8
+# These bound the work of one search, however common its words are.
+_MAX_TERMS = 40
+_BASE_POSTINGS, _POSTINGS_PER_ENTRY = 8000, 0.6
+_PAGE, _MAX_PAGES = 24, 12
 
 _KERNEL_API = re.compile(r"\b(?:tl|libdevice|triton|cute|cutlass|wmma)(?:\.|::)\w+|\b__\w+(?=\()")
 _TASK_API = re.compile(r"\b(?:nn|F|functional)\.(?!Module|Parameter|functional)(\w+)")
@@ -59,7 +59,7 @@ class Query:
         found = [entry for emphasis in searches for entry in self._search(store, situation, emphasis)]
         return list({entry.id: entry for entry in found}.values())
 
-    def text_match(self, entry: Entry, indexed: Set[str]) -> tuple[float, list[str]]:
+    def text_match(self, entry: Entry, indexed: Sequence[str]) -> tuple[float, list[str]]:
         """From 0 towards 1, and the terms that matched, weightiest first."""
         title = terms(entry.title)
         weights = {
@@ -72,7 +72,8 @@ class Query:
     def _search(
         self, store: MemoryStore, situation: Situation, emphasis: Mapping[str, float]
     ) -> Iterator[Entry]:
-        numbers = store.search.ranked(self._affordable(emphasis), _PAGE * _MAX_PAGES, _MAX_POSTINGS)
+        postings = int(_BASE_POSTINGS + _POSTINGS_PER_ENTRY * store.search.size())
+        numbers = store.search.ranked(self._affordable(emphasis, postings), _PAGE * _MAX_PAGES, postings)
         usable = 0
         for start in range(0, len(numbers), _PAGE):
             # Barred entries are reported from the first page only, and further pages make up for them.
@@ -84,11 +85,10 @@ class Query:
             if usable >= _PAGE // 2:
                 return
 
-    def _affordable(self, emphasis: Mapping[str, float]) -> dict[str, float]:
-        """The most telling terms whose posting lists can be read in the time allowed."""
+    def _affordable(self, emphasis: Mapping[str, float], room: int) -> dict[str, float]:
+        """The most telling terms whose posting lists are no longer than `room` together."""
         weights = {term: emphasis[term] * self.rarity[term] for term in emphasis if term in self.rarity}
         chosen: dict[str, float] = {}
-        room = _MAX_POSTINGS
         for term in sorted(weights, key=lambda term: (-weights[term], term)):
             if self.frequency[term] <= room or not chosen:
                 chosen[term] = weights[term]

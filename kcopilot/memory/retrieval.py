@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from kcopilot.core.facts import Role
-from kcopilot.core.memory import Entry, Evidence, Situation
-from kcopilot.memory.benefit import Appraisal, Appraiser
+from kcopilot.core.memory import Entry, Evidence, Situation, SkillChoice
+from kcopilot.memory.benefit import Appraiser, wants_skills
 from kcopilot.memory.query import Query
 from kcopilot.memory.scope import barred
 from kcopilot.memory.skills import rank_skills
@@ -16,11 +17,15 @@ from kcopilot.store.memory import MemoryStore
 @dataclass(frozen=True)
 class Candidate:
     entry: Entry
-    words: frozenset[str]
     benefit: float
     reason: str
     barred: bool = False
     planned: bool = False
+    indexed: Sequence[str] = ()
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return words_of(self.indexed)
 
     @property
     def pinned(self) -> bool:
@@ -32,30 +37,33 @@ def gather(
 ) -> list[Candidate]:
     overridden = store.entries.overridden(situation.session)
     if not situation.use_memory:
-        return [Candidate(entry, frozenset(), 0.0, "memory is off", barred=True) for entry in overridden]
+        return [Candidate(entry, 0.0, "memory is off", barred=True) for entry in overridden]
 
-    skills = store.entries.skills(situation.session)
-    choices = {choice.id: choice for choice in rank_skills(store, situation, skills)}
-    planned = next((entry for entry in skills if entry.id == skill), None)
+    skills = store.entries.skills(situation.session) if wants_skills(role) else []
+    choices = {choice.id: choice for choice in rank_skills(store, situation, skills)} if skills else {}
+    planned = store.entries.get(skill, situation.session) if skill else None
     query = Query.build(store, situation, evidence, planned)
     found = (
         overridden + store.entries.of_session(situation.session) + skills + query.shortlist(store, situation)
     )
-    entries = {entry.id: entry for entry in found}
-    indexed = store.search.terms(entries)
+    entries = {entry.id: entry for entry in [*found, planned] if entry}
+    bars = {entry.id: _bar(entry, situation, choices, skill) for entry in entries.values()}
+    indexed = store.search.terms([entry_id for entry_id, bar in bars.items() if not bar])
     appraiser = Appraiser(situation, role, query, choices, skill)
 
     def consider(entry: Entry) -> Candidate:
-        terms = indexed.get(entry.id, frozenset())
-        bar = barred(entry, situation)
-        wanted = entry.override == "pinned" or entry.id == skill
-        if not bar and not wanted and entry.id in choices and not choices[entry.id].eligible:
-            bar = choices[entry.id].reason
-        if bar:
-            return Candidate(entry, frozenset(), 0.0, bar, barred=True)
-        appraisal = (
-            Appraisal(1.0, "the planned skill") if entry.id == skill else appraiser.appraise(entry, terms)
-        )
-        return Candidate(entry, words_of(terms), *appraisal, planned=entry.id == skill)
+        if bar := bars[entry.id]:
+            return Candidate(entry, 0.0, bar, barred=True)
+        terms = indexed.get(entry.id, [])
+        return Candidate(entry, *appraiser.appraise(entry, terms), planned=entry.id == skill, indexed=terms)
 
     return [consider(entry) for entry in entries.values()]
+
+
+def _bar(
+    entry: Entry, situation: Situation, choices: dict[str, SkillChoice], skill: str | None
+) -> str | None:
+    """A skill whose gate is shut is out, unless it is pinned or the plan has named it all the same."""
+    choice = choices.get(entry.id)
+    gated = choice and not choice.eligible and not choice.pinned and entry.id != skill
+    return barred(entry, situation) or (choice.reason if choice and gated else None)

@@ -1,7 +1,6 @@
 """Whether an entry may take part in a session's prompts and choices at all."""
 
 from kcopilot.core.memory import Entry, Situation
-from kcopilot.memory.details import Details
 
 _STATUS_REASONS = {"proposed": "not approved yet", "rejected": "rejected"}
 
@@ -18,7 +17,7 @@ def barred(entry: Entry, situation: Situation) -> str | None:
         return f"only for {entry.scope.language}"
     if entry.kind == "doc" and is_stale(entry, situation):
         return f"stale: describes {entry.scope.toolchain}"
-    if situation.machine.source == "measured" and Details.of(entry).source == "estimated":
+    if situation.machine.source == "measured" and entry.data.get("source") == "estimated":
         return "learned from estimates, and this session measures"
     return None
 

@@ -33,10 +33,10 @@ def select(
         novelty = 1.0 if requested else _REPETITION ** kinds[entry.kind]
         if candidate.benefit < LEAST_BENEFIT or (score(candidate) < LEAST_SCORE and not requested):
             refusals[entry.id] = f"too little benefit for its tokens ({candidate.reason})"
-        elif not requested and (twin := _twin(candidate, [*pins, *chosen])):
-            refusals[entry.id] = f"near-duplicate of {twin.entry.id}"
         elif candidate.benefit * novelty < LEAST_BENEFIT:
             refusals[entry.id] = f"adds little to the entries already in ({candidate.reason})"
+        elif not requested and (twin := _twin(candidate, [*pins, *chosen])):
+            refusals[entry.id] = f"near-duplicate of {twin.entry.id}"
         elif cost(candidate) > room:
             refusals[entry.id] = f"does not fit: needs {cost(candidate)} tokens and {max(room, 0)} are left"
         else:

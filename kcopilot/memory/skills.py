@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from kcopilot.core.evaluation import SMALLEST_GAIN
 from kcopilot.core.memory import Entry, Situation, SkillChoice
-from kcopilot.memory.catalogue import ADVICE
+from kcopilot.memory.catalogue import ANYWHERE
 from kcopilot.memory.details import Details, signature
 from kcopilot.memory.gains import INHERITANCE, Belief, Gains
 from kcopilot.memory.gates import check_gate
@@ -18,7 +18,8 @@ SIMILAR_TASK = 0.5
 """The overlap of operator signatures from which one task's lessons are applied to another."""
 
 _DEFAULT_GAIN = 1.1
-_MAX_ADVISERS = 200
+_SEARCH_DEPTH, _MAX_ADVISERS = 1000, 48
+_OPERATOR_WEIGHT = 1.5
 _TRIALS_TO_OVERRULE = 3
 
 
@@ -57,8 +58,10 @@ def _prior(details: Details, situation: Situation) -> float:
 def _gather_advice(store: MemoryStore, situation: Situation) -> dict[str, list[_Advice]]:
     """By skill: what pinned entries say, and approved ones from this bottleneck or a similar task."""
     state, operators = situation.diagnosis.state, set(signature(situation.spec))
-    cues = [cue("state", state), cue("state", "any"), *(cue("op", name) for name in operators)]
-    found = store.entries.numbered(store.search.active(ADVICE, cues, _MAX_ADVISERS), situation.session)
+    topics = {name: _OPERATOR_WEIGHT / len(operators) for name in operators} | {state: 1.0, ANYWHERE: 1.0}
+    weights = {cue("advises", topic): weight for topic, weight in topics.items()}
+    numbers = store.search.ranked(weights, _SEARCH_DEPTH, _SEARCH_DEPTH)
+    found = store.entries.approved(numbers, situation.session, _MAX_ADVISERS)
     advice: dict[str, list[_Advice]] = {}
     for entry in {entry.id: entry for entry in found + store.entries.overridden(situation.session)}.values():
         details, pinned = Details.of(entry), entry.override == "pinned"

@@ -5,20 +5,19 @@ state, and so does each approved definition whose conditions hold.
 """
 
 from kcopilot.core.memory import Situation
-from kcopilot.memory.catalogue import STATE_DEFINITION
 from kcopilot.memory.details import Details
 from kcopilot.memory.gates import check_gate
 from kcopilot.memory.terms import cue
 from kcopilot.store.memory import MemoryStore
 
-_MAX_DEFINITIONS = 50
+_MAX_CONSIDERED, _MAX_DEFINITIONS = 1000, 50
 
 
 def state_of(store: MemoryStore, situation: Situation) -> str:
     diagnosis = situation.diagnosis
     traits = set(diagnosis.traits)
-    numbers = store.search.active(STATE_DEFINITION, [cue("state", diagnosis.state)], _MAX_DEFINITIONS)
-    for entry in store.entries.numbered(numbers, situation.session):
+    numbers = store.search.newest(cue("refines", diagnosis.state), _MAX_CONSIDERED)
+    for entry in store.entries.approved(numbers, situation.session, _MAX_DEFINITIONS):
         details = Details.of(entry)
         applies = entry.override != "evicted" and details.source in (None, situation.machine.source)
         if applies and details.defines_state and check_gate(details.when, [], diagnosis.facts).allowed:

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from functools import lru_cache
 
 _WORD = re.compile(r"\w+(?:\.[^\W\d]\w*)*")
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<![su])s|e|y)$")
+_LETTERS = re.compile(r"[a-z]+")
 _LONGEST_WORD = 80
 _STOP_WORDS = frozenset(
     re.findall(
@@ -40,8 +41,9 @@ def terms(text: str) -> set[str]:
 
 def as_written(term: str, text: str) -> str:
     """The word of `text` that a term came from, for showing to people."""
-    found = re.search(rf"(?<![^\W_]){re.escape(term)}[^\W_]*", text, re.IGNORECASE)
-    return found[0] if found else term
+    start = text.lower().find(term)
+    ending = _LETTERS.match(text, start + len(term))
+    return term + ending[0] if start >= 0 and ending else term
 
 
 def cue(namespace: str, value: str) -> str:
@@ -49,7 +51,7 @@ def cue(namespace: str, value: str) -> str:
     return f"{namespace}:{re.sub(r'[^a-z0-9.]+', '_', value.lower()).strip('_')}"
 
 
-def words_of(indexed: Set[str]) -> frozenset[str]:
+def words_of(indexed: Iterable[str]) -> frozenset[str]:
     """An entry's terms without its cues."""
     return frozenset(term for term in indexed if ":" not in term)
 

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from sqlite_utils import Database
 
-from kcopilot.core.memory import Entry, Kind, Ledger, Scope, Status
+from kcopilot.core.memory import Entry, Kind, Ledger, Status
 from kcopilot.store.marks import Marks
 from kcopilot.store.search import match_all
 
@@ -41,6 +42,15 @@ class EntryStore:
         """The entries at these places of the search index, in the same order."""
         clause = "JOIN json_each(:numbers) wanted ON wanted.value = e.number ORDER BY wanted.key"
         return self._select(clause, session, numbers=json.dumps(numbers))
+
+    def approved(self, numbers: Sequence[int], session: int | None, limit: int) -> list[Entry]:
+        """The first of these that are active."""
+        rows = self._db.execute(
+            """SELECT number FROM json_each(?) wanted CROSS JOIN entries ON number = wanted.value
+               WHERE status = 'active' LIMIT ?""",
+            [json.dumps(numbers), limit],
+        )
+        return self.numbered([number for (number,) in rows], session)
 
     def overridden(self, session: int | None) -> list[Entry]:
         """Pinned and evicted entries."""
@@ -144,17 +154,15 @@ class EntryStore:
 
     def _select(self, clause: str, session: int | None, **values: Any) -> list[Entry]:
         values |= {"session": session or 0, "toolchain": self._marks.get("toolchain")}
-        return [_entry(row) for row in self._db.query(f"{_SELECT} {clause}", values)]
+        cursor = self._db.execute(f"{_SELECT} {clause}", values)
+        columns = tuple(column[0] for column in cursor.description)
+        return [_entry(columns, row) for row in cursor]
 
 
-def _entry(row: dict[str, Any]) -> Entry:
-    return Entry.model_validate(
-        row
-        | {
-            "scope": Scope.model_validate(row),
-            "ledger": Ledger.model_validate(row),
-            "evidence": json.loads(row["evidence"]),
-            "data": json.loads(row["data"]),
-            "stale": bool(row["retired"] or row["outdated"]),
-        }
-    )
+@lru_cache(maxsize=2048)
+def _entry(columns: tuple[str, ...], values: tuple[Any, ...]) -> Entry:
+    """Cached by the whole row, so never out of date: every step reads the same skills and pins again."""
+    row = dict(zip(columns, values, strict=True))
+    decoded = {name: json.loads(row[name]) for name in ("evidence", "data")}
+    stale = bool(row["retired"] or row["outdated"])
+    return Entry.model_validate(row | decoded | {"scope": row, "ledger": row, "stale": stale})

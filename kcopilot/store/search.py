@@ -45,23 +45,17 @@ class SearchIndex:
         found = np.flatnonzero(scores)[::-1]
         return [int(number) for number in found[np.argsort(-scores[found], kind="stable")[:limit]]]
 
-    def active(self, required: str, any_of: Collection[str], limit: int) -> list[int]:
-        """The newest approved entries that hold one term and at least one of some others."""
-        rows = self._db.execute(
-            """SELECT number FROM entry_search CROSS JOIN entries ON number = entry_search.rowid
-               WHERE entry_search MATCH ? AND status = 'active' ORDER BY entry_search.rowid DESC LIMIT ?""",
-            [f"{_quoted(required)} AND ({' OR '.join(map(_quoted, any_of))})", limit],
-        )
-        return [number for (number,) in rows]
+    def newest(self, term: str, limit: int) -> list[int]:
+        return [int(number) for number in self._postings(term, limit).split(",") if number]
 
-    def terms(self, ids: Collection[str]) -> dict[str, frozenset[str]]:
+    def terms(self, ids: Collection[str]) -> dict[str, list[str]]:
         """What these entries are indexed under. Retired ones are absent."""
         rows = self._db.execute(
             """SELECT e.id, terms FROM json_each(?) wanted CROSS JOIN entries e ON e.id = wanted.value
                CROSS JOIN entry_search ON entry_search.rowid = e.number""",
             [json.dumps(list(ids))],
         )
-        return {entry_id: frozenset(terms.split()) for entry_id, terms in rows}
+        return {entry_id: terms.split() for entry_id, terms in rows}
 
     def _postings(self, term: str, depth: int) -> str:
         [(numbers,)] = self._db.execute(
