@@ -16,7 +16,7 @@ def advise(history: History) -> str:
         sentences.append(f"Attempt #{library.number} has no kernel of its own, but {_speed(library.timing)}.")
     timing = history.leader.timing if history.leader else None
     if timing and timing.source == "estimated":
-        sentences.append("These are estimates: measure on a GPU before you decide.")
+        sentences.append("These are estimates: measure it against torch.compile on a GPU first.")
     return " ".join(sentences)
 
 
@@ -27,7 +27,8 @@ def _about_kernel(number: int, timing: Timing) -> str:
         return f"Keep torch.compile: the best kernel, #{number}, {_speed(timing)}."
     if not timing.beats():
         return f"Keep eager PyTorch: the best kernel, #{number}, {_speed(timing)}."
-    unknown = "" if timing.compile_ms else " It has not been compared with torch.compile."
+    uncompared = timing.source == "measured" and timing.compile_ms is None
+    unknown = " It has not been compared with torch.compile." if uncompared else ""
     return f"Use attempt #{number}: it {_speed(timing)}.{unknown}"
 
 

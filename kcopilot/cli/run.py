@@ -47,7 +47,7 @@ def run(
 
 def open_screen(
     context: typer.Context,
-    task: Annotated[str | None, typer.Argument(metavar="[TASK]", help=_TASK_HELP)] = None,
+    task: Annotated[str | None, typer.Argument(metavar="TASK", help=_TASK_HELP)] = None,
     out: options.OutOption = None,
     proposer: options.ProposerOption = None,
     language: options.LanguageOption = None,

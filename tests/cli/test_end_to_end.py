@@ -71,6 +71,7 @@ def test_a_broken_kernel_is_repaired_under_the_engineers_memory(kcopilot, task, 
         assert max(len(prompt) // 3, estimate_tokens(prompt)) <= budget
 
 
+@pytest.mark.slow
 def test_a_task_without_a_model_leaves_no_session(kcopilot, tmp_path):
     (tmp_path / "empty.py").write_text("def get_inputs():\n    return []\n")
     result = kcopilot("run", tmp_path / "empty.py")

@@ -16,7 +16,9 @@ def wait_for_attempts(db, count):
     wait_until(lambda: [summary.attempts for summary in list_sessions(db)] == [count])
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "number", [signal.SIGKILL, signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
+)
 def test_a_signal_leaves_a_session_that_resumes(kcopilot, rig, task, db, number):
     process = spawn("run", task, "--steps", 4, "--json", module=SCRIPTED, HANG_AFTER="2")
     wait_for_attempts(db, 3)
@@ -32,6 +34,7 @@ def test_a_signal_leaves_a_session_that_resumes(kcopilot, rig, task, db, number)
     assert (resumed["status"], resumed["attempts"], rig.count("evaluate")) == ("finished", 4, 2)
 
 
+@pytest.mark.slow
 def test_a_reply_that_had_arrived_before_a_kill_is_not_paid_for_again(kcopilot, rig, task, db, server):
     text = reply(candidate())
     server.script = [Stream(text, ending="stall")]
