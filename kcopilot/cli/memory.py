@@ -1,5 +1,6 @@
 """`kcopilot memory`: list, add, steer and share what the agent remembers."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -161,7 +162,8 @@ def export_entries(
     elif as_json:
         print_json(sharing.export_value(entries))
     else:
-        print(sharing.export_text(entries), end="")
+        # UTF-8 whatever the locale, since this is a file and not a message.
+        sys.stdout.buffer.write(sharing.export_text(entries).encode())
     if waiting:
         stderr.print(f"Left out, as not yet approved: {output.counted(waiting)}.")
 

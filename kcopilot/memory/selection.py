@@ -48,7 +48,7 @@ def select(
 
 def _by_claim(candidates: Sequence[Candidate]) -> list[Candidate]:
     """By benefit per token, but the most useful entry goes first, or smaller ones could use up its room."""
-    best = max(candidates, key=lambda candidate: (not candidate.planned, candidate.benefit), default=None)
+    best = max(candidates, key=lambda item: (not item.planned, item.benefit, score(item)), default=None)
     return sorted(
         candidates, key=lambda item: (not item.planned, item is not best, -score(item), item.entry.id)
     )

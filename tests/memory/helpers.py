@@ -33,7 +33,9 @@ def situation(
     return Situation(
         session=session,
         task=Task(name=task, source=""),
-        spec=TaskSpec(inputs=[tensor], outputs=[tensor], graph=graph, bytes_moved=1, flops=0, arithmetic="fp32"),
+        spec=TaskSpec(
+            inputs=[tensor], outputs=[tensor], graph=graph, bytes_moved=1, flops=0, arithmetic="fp32"
+        ),
         machine=Machine(source=source, gpu=TARGETS[gpu], torch="2.11.0", triton=triton),
         language=language,
         diagnosis=Diagnosis(
@@ -76,7 +78,9 @@ def step(where, attempt, skill, gain, **fields):
 
 def render(texts, entries):
     parts = [f"## {entry.title} [{entry.id}]\n{entry.text}" for entry in entries]
-    return "\n\n".join(["Write a faster kernel.", *parts, *(f"# {name}\n{text}" for name, text in texts.items())])
+    return "\n\n".join(
+        ["Write a faster kernel.", *parts, *(f"# {name}\n{text}" for name, text in texts.items())]
+    )
 
 
 def add(memory, entry_id, text, *, kind="doc", status="active", scope=None, origin="test", **details):
