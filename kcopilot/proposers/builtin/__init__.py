@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from kcopilot.core.hardware import TARGETS, Gpu
 from kcopilot.core.record import Record
 from kcopilot.core.task import Task, TaskSpec
-from kcopilot.proposers.builtin.fusion import Step, plan
+from kcopilot.proposers.builtin.fusion import Step, plan, tensors_read
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.lowering import is_arithmetic, lower
 from kcopilot.proposers.builtin.moves import Move, moves
@@ -99,13 +99,14 @@ class _Generator:
         steps, tunings = self._plan(Recipe())
         if not tunings:
             raise _all_library(self._spec)
-        if any(isinstance(step, Call) for step in steps[: steps.index([*tunings][-1])]):
+        products = [step.results for step in steps if isinstance(step, Call) and step.is_product]
+        if any(tensor in products for kernel in tunings for tensor in tensors_read(kernel)):
             skill = "epilogue-fusion"
         else:
             skill = "fuse-reduction" if any(kernel.columns for kernel in tunings) else "fuse-pointwise"
         operators = _some_of([operator for kernel in tunings for operator in kernel.operators])
         idea = f"Compute {operators} in {f'{len(tunings)} kernels' if len(tunings) > 1 else 'one kernel'}"
-        idea += " after the library's work" if skill == "epilogue-fusion" else ""
+        idea += " after the library's product" if skill == "epilogue-fusion" else ""
         return Move(skill, idea, Recipe(steps=[f"{skill}: {idea}"]))
 
     def neighbours(self, recipe: Recipe) -> list[Move]:

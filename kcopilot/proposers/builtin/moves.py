@@ -72,7 +72,7 @@ def _reshapings(kernel: Kernel, tuning: Tuning) -> Iterator[tuple[str, str, dict
     rows, cols, warps = tuning.block_rows, tuning.block_cols, tuning.warps
     if cols and kernel.sweeps > 1 and not kernel.splits:
         idea = "Hold the whole row in registers, so that it is read once"
-        held = {"block_cols": None, "online_softmax": False, "warps": 32}
+        held: dict[str, object] = {"block_cols": None, "online_softmax": False, "warps": 32}
         yield "row-in-registers", idea, held if kernel.rows_are_adjacent else {**held, "block_rows": 1}
     for scale in (2, 0.5):
         new_rows, new_warps = int(rows * scale), int(warps * scale)

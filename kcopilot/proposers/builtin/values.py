@@ -186,6 +186,10 @@ class Call:
     comment: str | None = None
 
     @property
+    def is_product(self) -> bool:
+        return self.function.startswith(("F.conv", "F.linear", "torch.addmm", "torch.matmul"))
+
+    @property
     def operands(self) -> list[Value]:
         return values_in([*self.args, *self.kwargs.values()])
 

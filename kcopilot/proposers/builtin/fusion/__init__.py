@@ -1,6 +1,7 @@
 """Orders a program into steps: library calls, and the fused kernels between them."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from kcopilot.core.hardware import Gpu
 from kcopilot.proposers.builtin.fusion.fuser import Fuser, MustStore
@@ -18,8 +19,7 @@ from kcopilot.proposers.builtin.values import (
     values_in,
 )
 
-Step = Call | Kernel | View
-"""A view is a step when a kernel cannot index through it, and PyTorch must lay it out first."""
+Step = Call | Kernel
 _MOST_MERGED = 100
 """Expressions. Larger kernels run short of registers."""
 
@@ -36,36 +36,24 @@ def plan(program: Program, gpu: Gpu, splits: Mapping[str, int]) -> list[Step]:
 
 
 def tensors_read(step: Step) -> list[Value]:
-    if isinstance(step, Kernel):
-        return step.reads
-    found = []
-    for value in step.operands:
-        found.append(value)
-        while isinstance(value, View):
-            found.append(value := value.source)
-    return found
+    return [beneath_views(value) for value in (step.reads if isinstance(step, Kernel) else step.operands)]
 
 
 class _Planner:
     def __init__(self, program: Program, gpu: Gpu, splits: Mapping[str, int]) -> None:
         self.steps: list[Step] = []
         self._gpu, self._splits, self._equalities = gpu, splits, program.equalities
-        needed = [value for call in program.calls for value in call.operands] + values_in(program.output)
-        self._stored = {*filter(needs_kernel, map(beneath_views, needed)), *program.checkpoints}
+        self._returned = [beneath_views(value) for value in values_in(program.output)]
+        needed = [value for call in program.calls for value in tensors_read(call)] + self._returned
+        self._stored = {*filter(needs_kernel, needed), *program.checkpoints}
         self._partials: dict[Value, Value] = {}
         self._done: set[Value] = set()
 
     def provide(self, tensors: Iterable[Value]) -> None:
         """Adds the steps that put these in memory."""
-        for tensor in tensors:
-            if tensor in self._done:
-                continue
-            self._done.add(tensor)
-            if isinstance(tensor, View):
-                self.provide([tensor.source])
-                self.steps += [tensor] if tensor in self._stored else []
-            elif needs_kernel(tensor):
-                self._stored.add(tensor)
+        for tensor in filter(needs_kernel, map(beneath_views, tensors)):
+            if tensor not in self._done:
+                self._done.add(tensor)
                 self._add(self._kernel_for(tensor))
 
     def _add(self, kernel: Kernel) -> None:
@@ -108,15 +96,25 @@ class _Planner:
                 self.steps.remove(early)
 
     def _merged(self, early: Kernel, late: Kernel) -> Kernel | None:
-        if early.splits or late.splits or len(early.expressions) + len(late.expressions) > _MOST_MERGED:
+        reads_a_view = any(isinstance(value, View) for value in late.reads)
+        if (
+            reads_a_view
+            or early.splits
+            or late.splits
+            or len(early.expressions) + len(late.expressions) > _MOST_MERGED
+        ):
             return None
         target, *extras = [*late.writes, *early.writes]
         try:
             merged = Fuser(self._stored, self._partials, self._equalities).fuse(target, extras)
         except MustStore:
             return None
-        complete = len(merged.stores) == 1 + len(extras)
-        return merged if complete and set(merged.reads) <= {*early.reads, *late.reads} else None
+        allowed = {*early.reads, *late.reads} - {*early.writes}
+        if len(merged.stores) <= len(extras) or not set(merged.reads) <= allowed:
+            return None
+        read_elsewhere = [value for step in self.steps if step is not late for value in tensors_read(step)]
+        wanted = {*late.writes, *read_elsewhere, *self._returned}
+        return replace(merged, stores=tuple(store for store in merged.stores if store.tensor in wanted))
 
 
 def _partials_of(reduction: Value, count: int) -> Value:

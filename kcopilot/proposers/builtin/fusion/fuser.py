@@ -37,7 +37,7 @@ _MOST_EXPRESSIONS = 2000
 
 
 class MustStore(Exception):
-    """The value does not fit into this kernel, so an earlier step must leave it in memory."""
+    """The value does not fit into this kernel, so it must be in memory before the kernel starts."""
 
     def __init__(self, value: Value) -> None:
         self.value = value
@@ -223,7 +223,7 @@ class Fuser:
         constant = total(size for variable, size in terms if variable is None)
         kept = [term for term in terms if term[0] is not None] + [(None, constant)] * (constant != ZERO)
         operands = tuple(variable for variable, _ in kept if isinstance(variable, Expression))
-        return self._make(Offset, "index", "int", operands, tuple(kept))
+        return self._make(Offset, "offsets", "int", operands, tuple(kept))
 
     def _scalar(self, number: Number, kind: values.Kind) -> Expression:
         # The text tells 0.0 from -0.0, and finds NaN equal to itself.

@@ -99,6 +99,7 @@ class Builder:
         return value if tuple(shape) == value.shape else self.derive(Reshape, value, shape)
 
     def fill(self, number: Number, shape: Shape, dtype: str) -> Fill:
+        number = _as_kind(number, KINDS[dtype]) if dtype in KINDS else number
         return Fill(key=self.next_key(), name="filled", shape=shape, dtype=dtype, number=number)
 
     def traced(self, operand: Operand, sizes: Sequence[Size] = ()) -> Operand:
@@ -107,11 +108,11 @@ class Builder:
 
     def convert(self, operand: Operand, kind: Kind) -> Value:
         if isinstance(operand, Fill) and operand.kind != kind:
-            return self.fill(_as_kind(operand.number, kind), operand.shape, _WORKING_DTYPES[kind])
+            return self.fill(operand.number, operand.shape, _WORKING_DTYPES[kind])
         if isinstance(operand, Value):
             return operand if operand.kind == kind else self._pointwise(f"to_{kind}", [operand], None)
         number = operand if isinstance(operand, Number) else Number(operand)
-        return self.fill(_as_kind(number, kind), (), _WORKING_DTYPES[kind])
+        return self.fill(number, (), _WORKING_DTYPES[kind])
 
     def apply(self, function: str, *operands: Operand, name: str | None = None) -> Value:
         """Promotes the operands to one kind and broadcasts them."""

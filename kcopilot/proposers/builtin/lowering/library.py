@@ -12,9 +12,10 @@ from kcopilot.proposers.builtin.values import (
     KINDS,
     Call,
     Code,
+    Fill,
     Input,
     Memory,
-    Number,
+    Outcome,
     Permute,
     Pointwise,
     Value,
@@ -131,9 +132,8 @@ def write_back(b: Builder, target: Value, value: Value) -> None:
     """Of side effects, only a layer's count of its batches is kept up. Inputs must stay unchanged."""
     if isinstance(target, Input) or _layer(b, target, "BatchNorm"):
         return
-    match value.operands:
-        case (Pointwise(function="add", parts=(counter, step)),) if counter is target and not step.shape:
-            if isinstance(number := getattr(step, "number", None), Number):
-                b.calls.append(Call("torch.add", [target, number], {"out": target}))
-                return
-    raise Unsupported("forward changes one of the module's own tensors")
+    match value:
+        case Outcome(source=Pointwise(function="add", parts=(counter, Fill() as step))) if counter is target:
+            b.calls.append(Call("torch.add", [target, step.number], {"out": target}))
+        case _:
+            raise Unsupported("forward changes one of the module's own tensors")

@@ -52,11 +52,15 @@ def unchanged(b: Builder, x: Value, **_: object) -> Value:
     return x
 
 
-@VIEWS.register("view.default", "_unsafe_view", "squeeze", "unsqueeze")
-def reshape(b: Builder, x: Value, requested: int | list[int] | None = None) -> Value:
+@VIEWS.register("squeeze", "unsqueeze")
+def with_unit_axes(b: Builder, x: Value, *_: object) -> Value:
+    return reshape(b, x, b.result.shape)
+
+
+@VIEWS.register("view.default", "_unsafe_view")
+def reshape(b: Builder, x: Value, requested: list[int]) -> Value:
     shape = [Size.of(size) for size in b.result.shape]
-    is_view = "view" in b.node.op and isinstance(requested, list)
-    inferred = requested.index(-1) if is_view and isinstance(requested, list) and -1 in requested else None
+    inferred = requested.index(-1) if -1 in requested else None
     for old, new in matching_runs(x.shape, tuple(shape)):
         whole = product(x.shape[axis] for axis in old)
         parts = _factorise(b, whole, {axis: shape[axis].traced for axis in new}, inferred)
@@ -88,7 +92,8 @@ def _factorise(b: Builder, whole: Size, traced: dict[int, int], inferred: int | 
 def permute(b: Builder, x: Value, dims: list[int]) -> Value:
     order = tuple(axis % len(dims) for axis in dims)
     if isinstance(x, Permute):
-        x, order = x.source, tuple(x.order[axis] for axis in order)
+        order = tuple(x.order[axis] for axis in order)
+        x = x.source
     if list(order) == sorted(order):
         return x
     return b.derive(Permute, x, [x.shape[axis] for axis in order], order=order)
@@ -102,6 +107,15 @@ def expand(b: Builder, x: Value, *_: object, **__: object) -> Value:
         for size, value in zip(padded, b.result.shape, strict=True)
     )
     return x if shape == x.shape else b.derive(Expand, x, shape)
+
+
+@VIEWS.register("repeat")
+def repeat(b: Builder, x: Value, repeats: list[int]) -> Value:
+    padded = (ONE,) * (len(repeats) - len(x.shape)) + x.shape
+    pairs = [(whole_number(b, count), size) for count, size in zip(repeats, padded, strict=True)]
+    spaced = b.reshape(x, [size for _, old in pairs for size in (ONE, old)])
+    copies = b.derive(Expand, spaced, [size for pair in pairs for size in pair])
+    return b.reshape(copies, [count * size for count, size in pairs])
 
 
 def _bound(b: Builder, value: int, size: Size) -> Size:
@@ -189,7 +203,7 @@ def _assume_equal_but_for(b: Builder, skipped: int, left: Shape, right: Shape) -
 
 
 def _filled(b: Builder, value: float, shape: Shape) -> Value:
-    return b.fill(b.convert(b.traced(value), b.kind).number, shape, b.result.dtype)  # type: ignore[attr-defined]
+    return b.fill(b.constants.number(value), shape, b.result.dtype)
 
 
 @RULES.register("scalar_tensor")

@@ -40,11 +40,7 @@ class Constants:
         )
         self._used: list[Formula] = []
         read = {node.id for node in walk(reference.forward.body) if isinstance(node, ast.Name)}
-        self._scalar_arguments = {
-            name: known
-            for name, spec, known in zip(reference.parameters, inputs, scalars, strict=False)
-            if spec is None and name in read
-        }
+        self._scalar_arguments = {name: known for name, known in scalars.items() if name in read}
         self._tensor_literals = forward.tensor_literals
         if len(self._tensor_literals) != sum(node.op == "constant" for node in graph.nodes):
             self._tensor_literals = []

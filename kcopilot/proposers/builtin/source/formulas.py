@@ -5,6 +5,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 from kcopilot.core.task import TensorSpec
@@ -102,8 +103,8 @@ class Scope:
                 return self.evaluate(ast.Subscript(ast.Attribute(owner, "shape"), axis))
             case ast.Subscript(owner, key):
                 match self.evaluate(owner), self.evaluate(key):
-                    case tuple(items), Formula(int(position)) if -len(items) <= position < len(items):
-                        return items[position]
+                    case tuple(sequence), Formula(int(at)) if -len(sequence) <= at < len(sequence):
+                        return sequence[at]
                     case _, other:
                         self._note(other)
             case _:
@@ -152,7 +153,7 @@ class Scope:
 
 def follow_forward(
     reference: Reference, inputs: Sequence[TensorSpec | None]
-) -> tuple[Scope, list[Formula | None]]:
+) -> tuple[Scope, dict[str, Formula | None]]:
     """Forward's scope after its last line, and what is known of each argument that is not a tensor."""
     top = Scope()
     top.run(reference.tree.body)
@@ -162,13 +163,21 @@ def follow_forward(
         returned = Scope(top.known).run(functions[name].body) if name in functions else None
         return returned if isinstance(returned, tuple) else ()
 
-    forward = Scope(_attributes(reference, top, returned_by("get_init_inputs")))
-    given = dict(enumerate(returned_by("get_inputs")))
-    scalars: list[Formula | None] = []
-    for position, (name, spec) in enumerate(zip(reference.parameters, inputs, strict=False)):
-        known = given.get(position)
-        scalars.append(Formula(known.value, name, name, varies=True) if isinstance(known, Formula) else None)
-        forward.known[name] = _tensor(name, spec) if spec else scalars[-1]
+    forward = Scope(top.known | _attributes(reference, top, returned_by("get_init_inputs")))
+    defaults = map(top.evaluate, reversed(reference.forward.args.defaults))
+    given = dict(zip(reversed(reference.parameters), defaults, strict=False))
+    given |= dict.fromkeys(reference.parameters[: len(inputs)])
+    given |= zip(reference.parameters, returned_by("get_inputs"), strict=False)
+    scalars: dict[str, Formula | None] = {}
+    for name, spec in zip_longest(reference.parameters, inputs):
+        if spec:
+            forward.known[name] = _tensor(name, spec)
+        else:
+            known = given.get(name)
+            scalars[name] = (
+                Formula(known.value, name, name, varies=True) if isinstance(known, Formula) else None
+            )
+            forward.known[name] = scalars[name]
     forward.run(reference.forward.body)
     return forward, scalars
 

@@ -8,7 +8,7 @@ from kcopilot.proposers.builtin.fusion import Step, tensors_read
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.recipe import Tuning
 from kcopilot.proposers.builtin.sizes import ONE, product
-from kcopilot.proposers.builtin.values import WORKING, Call, Input, Memory, Value, View, Weight, beneath_views
+from kcopilot.proposers.builtin.values import WORKING, Call, Input, Value, Weight, beneath_views, needs_kernel
 from kcopilot.proposers.builtin.writing.host import Host, dtype_code
 from kcopilot.proposers.builtin.writing.signature import Signature
 from kcopilot.proposers.builtin.writing.text import call, tidy
@@ -26,12 +26,8 @@ class Forward:
     def require(self, conditions: list[str]) -> None:
         self._paragraphs += [[f"assert {condition}" for condition in conditions]] if conditions else []
 
-    def library(self, step: Call | View) -> None:
+    def library(self, step: Call) -> None:
         host = self._begin(step)
-        if isinstance(step, View):
-            code = f"{host.tensor(step)}.contiguous()"
-            self._paragraphs.append([f"{self._declare(step)} = {code}"])
-            return
         arguments = [*map(host.argument, step.args)]
         arguments += [f"{name}={host.argument(value)}" for name, value in step.kwargs.items()]
         if isinstance(step.results, list):
@@ -85,7 +81,7 @@ class Forward:
 
     def _shape_checks(self, kernel: Kernel) -> list[str]:
         """A tensor of another shape would be read out of bounds, where PyTorch would broadcast or refuse."""
-        host, checks = self._host, {}
+        host, checks = self._host, dict[str, None]()
         for load in kernel.loads:
             tensor = load.tensor
             if load.shape != tensor.shape:
@@ -113,7 +109,7 @@ class Forward:
         return call(f"{self._declare(tensor)} = {function}", arguments, depth=_DEPTH)
 
     def _contiguous(self, tensor: Value) -> str:
-        is_ours = not isinstance(tensor, Memory) or tensor.dtype == WORKING
+        is_ours = needs_kernel(tensor) or tensor.dtype == WORKING
         is_plain = is_ours or (isinstance(tensor, Weight) and len(tensor.shape) < 2)
         return self._host.tensor(tensor) + ("" if is_plain else ".contiguous()")
 
@@ -128,10 +124,10 @@ class Forward:
         ]
         # A slice or a gather reaches into a tensor that is larger than the kernel's own extent.
         extent = kernel.row_count * kernel.column_count
-        larger = [load.tensor for load in kernel.loads if not product(load.shape).divides(extent)]
+        larger = [count for load in kernel.loads if not (count := product(load.shape)).divides(extent)]
         reaches = [
             " * ".join(signature.counts),
-            *(f"{self._host.tensor(tensor)}.numel()" for tensor in larger),
+            *map(self._host.size, larger),
         ]
         options["INDEX"] = f"index_type({', '.join(dict.fromkeys(reaches))})"
         if tuning.drop_masks:

@@ -5,24 +5,25 @@ from collections.abc import Sequence
 from typing import Any
 
 from kcopilot.proposers.builtin import values
-from kcopilot.proposers.builtin.sizes import ONE, ZERO, Dimension, Setting, Shape, Size, Symbol, total
+from kcopilot.proposers.builtin.sizes import ZERO, Dimension, Setting, Shape, Size, Symbol, total
 from kcopilot.proposers.builtin.values import DEVICE, WORKING, Code, Input, Number, Value, Weight
 from kcopilot.proposers.builtin.writing.text import Names, literal, tidy
 
 
 class Host:
     def __init__(self, inputs: Sequence[Input], weights: Sequence[Weight], names: Names) -> None:
-        self._names = names
+        self._names, self._inputs = names, inputs
         self._variables = {tensor.key: tensor.name for tensor in inputs}
         self._variables |= {weight.key: _attribute(weight.path) for weight in weights}
         self.device = f"{inputs[0].name}.device"
         self.locals: list[str] = []
         self.at_hand: Sequence[Value] = inputs
-        """Sizes are read from these where possible: the current step's tensors, the largest first."""
+        """Where sizes are read from if possible: the step's tensors, largest first, then the inputs."""
 
     def focus(self, tensors: Sequence[Value]) -> None:
         named = [tensor for tensor in tensors if tensor.key in self._variables]
-        self.at_hand = sorted(named, key=lambda tensor: (isinstance(tensor, Weight), -tensor.count.traced))
+        named.sort(key=lambda tensor: (isinstance(tensor, Weight), -tensor.count.traced))
+        self.at_hand = [*named, *self._inputs]
 
     def declare(self, tensor: Value, suggestion: str | None = None) -> str:
         self.locals.append(self._names.fresh(suggestion or tensor.name))
@@ -84,7 +85,7 @@ class Host:
             return f"{self._variables[symbol.tensor]}.shape[{symbol.axis}]"
         summed = " + ".join(map(self.size, sorted(symbol.terms, key=lambda term: term.coefficient < 0)))
         summed = f"({summed.replace('+ -', '- ')})"
-        return summed if Size.of(symbol.divisor) == ONE else f"({summed} // {symbol.divisor})"
+        return summed if symbol.divisor == 1 else f"({summed} // {symbol.divisor})"
 
     def number(self, number: Number) -> str:
         if number.formula is None:

@@ -82,7 +82,7 @@ class _Body:
     def _sweeps(self) -> None:
         kernel, out = self._kernel, self.out
         if kernel.splits:
-            out.line("split, n_splits = tl.program_id(1).to(INDEX), tl.num_programs(1)")
+            out.line("split, n_splits = tl.program_id(1).to(INDEX), tl.num_programs(1).to(INDEX)")
         wide = [store for store in reversed(kernel.stores) if kernel.spans_columns(store.offset)]
         waiting = [fold for fold in kernel.folds if fold not in self._online.values()]
         while waiting:
@@ -119,13 +119,19 @@ class _Body:
                 if fold in self._online:
                     self._step_online(fold)
                     continue
-                combine = FUNCTIONS[REDUCTIONS[fold.reduction].combine]
-                out.line(f"{running[fold]} = {out.apply(combine, running[fold], self._padded(fold))}")
+                self._accumulate(running[fold], fold)
         for fold in folds:
             if fold in self._online:
                 out.declare(fold, self._online[fold])
             else:
                 out.assign(fold, out.apply(REDUCTIONS[fold.reduction].across, running[fold]))
+
+    def _accumulate(self, running: str, fold: Fold) -> None:
+        combine, tile = REDUCTIONS[fold.reduction].combine, self._padded(fold)
+        if combine == "add":
+            self.out.update(f"{running} +=", tile)
+        else:
+            self.out.update(f"{running} =", self.out.apply(FUNCTIONS[combine], running, tile))
 
     def _start_online(self, peak: Fold) -> None:
         for fold in (peak, self._online[peak]):
@@ -137,7 +143,7 @@ class _Body:
         out = self.out
         old, total = (out.name(fold, fold.name) for fold in (peak, self._online[peak]))
         tile, new, shift = map(out.signature.names.fresh, ("tile", "new_max", "shift"))
-        out.line(f"{tile} = {self._padded(peak)}")
+        out.update(f"{tile} =", self._padded(peak))
         out.line(f"{new} = tl.maximum({old}, tl.max({tile}, axis=1, keep_dims=True))")
         out.line("# Rescale the sum to the new maximum. While that is -inf, subtracting it would give NaN.")
         out.line(f'{shift} = tl.where({new} == float("-inf"), 0.0, {new})')

@@ -38,6 +38,7 @@ _PLUMBING = frozenset(
         "add",
         "arange",
         "cast",
+        "cat",
         "div",
         "eq",
         "ge",
@@ -109,7 +110,7 @@ def _task_names(reference: Reference) -> set[str]:
 
 
 def _is_still(name: str, value: object) -> str:
-    return f"{name} {'is' if value is None else '=='} {literal(value)}"
+    return f"{name} {'is' if value is None or isinstance(value, bool) else '=='} {literal(value)}"
 
 
 def _heading(history: list[str]) -> str:
@@ -129,7 +130,7 @@ def _imports(theirs: Sequence[ast.stmt], code: list[str]) -> str:
 
 def _model(reference: Reference, body: list[str]) -> str:
     bases = ", ".join(map(ast.unparse, reference.model.bases))
-    members = [ast.unparse(member).splitlines() for member in reference.members]
+    members = [ast.unparse(member).split("\n") for member in reference.members]
     members.append([f"def forward({ast.unparse(reference.forward.args)}):", *indented(body)])
     lines = [line for member in members for line in ("", *member)][1:]
     return "\n".join([f"class ModelNew({bases}):", *indented(lines)])

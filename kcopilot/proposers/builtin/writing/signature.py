@@ -8,13 +8,13 @@ from kcopilot.proposers.builtin.writing.text import Names
 
 _FIXED_NAMES = """
     BLOCK BLOCK_COLS BLOCK_ROWS INDEX WHOLE_TILES col_mask cols first_col mask n_cols n_elements n_rows
-    n_splits offsets row_mask rows split grid warmup debug maxnreg num_ctas num_stages num_warps stream
+    n_splits row_mask rows split grid warmup debug maxnreg num_ctas num_stages num_warps stream
 """
 
 
 class Signature:
     def __init__(self, kernel: Kernel) -> None:
-        self.names = Names([*_FIXED_NAMES.split(), *HELPER_NAMES])
+        self.names = Names([*_FIXED_NAMES.split(), *HELPER_NAMES, *([] if kernel.columns else ["offsets"])])
         self.pointers = {tensor: self.names.fresh(f"{tensor.name[:30]}_ptr") for tensor in kernel.reads}
         for tensor in kernel.writes:
             is_plain = len(kernel.writes) == 1 and not kernel.splits
@@ -41,8 +41,11 @@ class Signature:
         return self._in_known_sizes(size) or self.constant(size, name)
 
     def scalar(self, number: Number) -> str:
-        if number.size and number.formula == "{}" and (known := self._in_known_sizes(number.size)):
-            return known
+        if number.size and number.formula == "{}":
+            if isinstance(number.traced, int):
+                return self.size(number.size, "bound")
+            if known := self._in_known_sizes(number.size):
+                return known
         if number not in self.scalars.values():
             self.scalars[self.names.fresh(number.name)] = number
         return next(known for known, value in self.scalars.items() if value == number)

@@ -11,7 +11,7 @@ from kcopilot.proposers.builtin.fusion.kernel import Apply, Expression, Kernel, 
 from kcopilot.proposers.builtin.sizes import ONE, Size
 from kcopilot.proposers.builtin.values import Kind, Number
 from kcopilot.proposers.builtin.writing.signature import Signature
-from kcopilot.proposers.builtin.writing.text import INDENT, call, literal, tidy
+from kcopilot.proposers.builtin.writing.text import INDENT, assignment, call, literal, tidy
 
 TYPES: dict[Kind, str] = {"bool": "tl.int1", "int": "tl.int64", "float": "tl.float32"}
 _AS_LOADED: dict[Kind, str] = {"bool": " != 0", "int": ".to(tl.int64)", "float": ".to(tl.float32)"}
@@ -32,7 +32,7 @@ class Statements:
         self._kernel, self._cache_hints, self._depth = kernel, cache_hints, 1
         self._in_scope: ChainMap[Expression | _Run, str] = ChainMap()
         self._names: dict[Expression | _Run, str] = {}
-        self._uses = Counter(store.value for store in kernel.stores)
+        self._uses = Counter(item for store in kernel.stores for item in (store.value, store.offset))
         for expression in kernel.expressions:
             template = FUNCTIONS[expression.function].template if isinstance(expression, Apply) else ""
             for position, operand in enumerate(expression.operands):
@@ -56,8 +56,12 @@ class Statements:
 
     def assign(self, expression: Expression, code: str) -> str:
         self._in_scope[expression] = self.name(expression, expression.name)
-        self.line(f"{self._in_scope[expression]} = {tidy(code)}")
+        self.update(f"{self._in_scope[expression]} =", code)
         return self._in_scope[expression]
+
+    def update(self, target: str, code: str) -> None:
+        for text in assignment(target, code, self._depth):
+            self.line(text)
 
     def declare(self, *expressions: Expression) -> None:
         """For those whose variables were assigned by hand."""
@@ -96,10 +100,9 @@ class Statements:
 
     def store(self, store: Store) -> None:
         value = self.code(store.value)
-        # With nothing left to index by, `rows` is [[0]], and gives the pointer the value's shape.
-        offset = self._offset(store.offset, store.tensor.name) if store.offset.terms else "rows"
-        if not self._kernel.columns and not store.offset.terms:
-            offset = "offsets"
+        offset = self._address(store.offset, store.tensor.name)
+        if not store.offset.terms:  # A single element: the flat index is 0 wherever the mask holds.
+            offset = "rows" if self._kernel.columns else "offsets"
         if self._kernel.splits:
             offset = f"({offset}) * n_splits + split"
         options = [f"mask={' & '.join(self._masks(store.offset) or self._masks(None))}"]
@@ -110,7 +113,7 @@ class Statements:
 
     def _load(self, load: Load) -> str:
         guards = [f"({self.code(guard)})" for guard in load.operands[1:]]
-        offset = self._offset(load.offset, load.tensor.name)
+        offset = self._address(load.offset, load.tensor.name)
         arguments = [self._pointer(self.signature.pointers[load.tensor], offset)]
         if masks := self._masks(load.offset) + guards:
             arguments.append(f"mask={tidy(' & '.join(masks))}")
@@ -151,6 +154,13 @@ class Statements:
         elif isinstance(value, float) and 0 < abs(value) < _FLOAT32_RANGE[0]:
             return f"tl.full([], {value!r}, tl.float32)"
         return literal(value)
+
+    def _address(self, offset: Offset, owner: str) -> str:
+        """A sum that several accesses share gets a name."""
+        if offset in self._in_scope:
+            return self._in_scope[offset]
+        code = self._offset(offset, owner)
+        return self.assign(offset, code) if self._uses[offset] > 1 and " + " in code else code
 
     def _offset(self, offset: Offset, owner: str) -> str:
         kernel = self._kernel

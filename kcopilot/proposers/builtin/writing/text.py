@@ -50,6 +50,19 @@ def call(head: str, arguments: Sequence[str], tail: str = "", depth: int = 0) ->
     return [f"{head}(", *indented(inside), f"){tail}"]
 
 
+def assignment(target: str, code: str, depth: int) -> list[str]:
+    """`target` includes the sign, as in `total +=`."""
+    code = tidy(code)
+    if len(line := f"{target} {code}") <= WIDTH - depth * len(INDENT):
+        return [line]
+    match ast.parse(code, mode="eval").body:
+        case ast.Call(function, arguments, []):
+            return call(
+                f"{target} {ast.unparse(function)}", [tidy(ast.unparse(a)) for a in arguments], "", depth
+            )
+    return [f"{target} (", INDENT + code, ")"]
+
+
 def indented(lines: Iterable[str]) -> list[str]:
     return [INDENT + line if line else "" for line in lines]
 

@@ -1,0 +1,56 @@
+"""What the real compiler makes of first drafts for an H100, at full size."""
+
+import re
+
+import pytest
+
+from kcopilot.proposers.builtin import drafts
+from tests.proposers.builtin.helpers import H100, task_of
+
+IMAGES = "torch.randn(A, C, B, B)"
+BANDWIDTH_BOUND = {
+    "pointwise": task_of("x / (1 + x.abs())", A=4096, B=393216),
+    "rows": task_of("x.softmax(1)", A=8192, B=8000),
+    "channels": task_of("x / (x.pow(2).mean(1, keepdim=True) + 1e-5).sqrt()", IMAGES, A=112, C=64, B=512),
+}
+
+
+def accesses(kernel):
+    return re.findall(r"\b(?:ld|st)\.global\S*", kernel["ptx"])
+
+
+@pytest.mark.parametrize("name", BANDWIDTH_BOUND)
+def test_every_access_is_128_bits_wide_and_nothing_spills(compiler, name):
+    task = BANDWIDTH_BOUND[name]
+    [kernel] = compiler.compile(task, compiler.first(task))
+    assert accesses(kernel)
+    assert all(".v4." in access for access in accesses(kernel))
+    assert kernel["ttir"].count("tt.load") == 1
+    assert kernel["spill_bytes"] == 0
+
+
+@pytest.mark.parametrize(
+    ("forward", "rows", "is_wide"),
+    [
+        ("x.exp()", 2**14, False),
+        ("x.exp()", 2**16, True),
+        ("x.amax(0)", 2**16, True),
+        ("x.sum()", 2**16, True),
+        ("x[:, :8] * 2", 2**16, True),
+    ],
+)
+def test_indices_widen_for_tensors_past_two_billion_elements(compiler, forward, rows, is_wide):
+    # The draft is written for a small tensor, as when a module meets a larger batch later.
+    draft = compiler.first(task_of(forward, A=2**10, B=3 * 2**14))
+    kernel = compiler.compile(task_of(forward, A=rows, B=3 * 2**14), draft)[0]
+    assert bool(re.search(r"arith\.(muli|addi) .*i32>?( loc|$)", kernel["ttir"])) != is_wide
+
+
+def test_dropping_masks_removes_them(compiler):
+    task = BANDWIDTH_BOUND["pointwise"]
+    first = compiler.first(task)
+    [unmasked] = [d for d in drafts(task, compiler.spec(task), H100, first.recipe) if d.skill == "drop-masks"]
+    assert ["setp." in compiler.compile(task, draft)[0]["ptx"] for draft in (first, unmasked)] == [
+        True,
+        False,
+    ]
