@@ -29,6 +29,7 @@ SETTLE_SECONDS = 1.5
 def self_contained(svg: str) -> str:
     """Without the web font that Rich links to, so that showing the picture fetches nothing."""
     svg = re.sub(r"@font-face\s*{[^}]*}\s*|<!--.*?-->", "", svg)
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)  # Some viewers drop indentation without it.
     return re.sub(r"font-family: Fira Code[^;]*;", f"font-family: {FONTS};", svg)
 
 

@@ -63,6 +63,10 @@ class CopilotApp(App[UserError]):
         options["markup"] = False
         super().notify(plain(shorten(message, _TOAST_LENGTH)), **options)
 
+    def get_key_display(self, binding: Binding) -> str:
+        """Many fonts lack the sign that Textual has for enter."""
+        return super().get_key_display(binding).replace("⏎", "enter")
+
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
         yield from commands(screen)
         if isinstance(screen, SessionScreen):

@@ -7,7 +7,6 @@ from kcopilot.core.evaluation import Timing, Verdict
 from kcopilot.core.task import TimeSource
 from kcopilot.tui.text import BAD, GOOD, MUTED, WARN, line
 
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 _VERDICT_COLOURS = {Verdict.CORRECT: GOOD, Verdict.NO_KERNEL: WARN, Verdict.UNVERIFIED: WARN}
 
 
@@ -78,7 +77,6 @@ def verdict_label(verdict: Verdict) -> Content:
 
 
 def bar(share: float, width: int, colour: str) -> Content:
-    """Filled to an eighth of a cell, on a track that shows where 100% is."""
-    whole, eighths = divmod(round(min(max(share, 0.0), 1.0) * max(width, 0) * 8), 8)
-    filled = "█" * whole + _EIGHTHS[eighths].strip()
-    return line((filled.ljust(width), f"{colour} on $foreground 10%"))
+    """A heavy stroke, to half a cell, along a light one that shows where 100% is."""
+    whole, half = divmod(round(min(max(share, 0.0), 1.0) * max(width, 0) * 2), 2)
+    return line(("━" * whole + "╸" * half, colour), ("─" * (width - whole - half), "$foreground 15%"))

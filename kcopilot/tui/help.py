@@ -12,6 +12,7 @@ from kcopilot.tui.text import ACCENT, Block, blank, heading, paragraph
 _MOVING = {
     "1-6 tab": "Go to a pane",
     "↑↓ j k": "Move or scroll; also page up and down, g and G, and the mouse",
+    ": ctrl+p": "Search the commands that apply now",
 }
 
 TERMS = {
@@ -55,12 +56,19 @@ def session_help(screen: DOMNode, board: Board) -> Iterator[Block]:
     yield from (_key(key, meaning) for key, meaning in _MOVING.items())
     yield from _keys(screen)
     yield from _keys(screen.app)
-    yield from (blank, heading("Terms"))
-    yield from (paragraph(meaning, lead=(f"{term:<12}", "bold")) for term, meaning in TERMS.items())
-    yield blank
+    yield from (blank, *_terms(), blank)
     for pane in board.panes:
         if pane is not board.current:
             yield from _pane(pane)
+
+
+def picker_help(screen: DOMNode) -> Iterator[Block]:
+    yield from (heading("Keys"), *_keys(screen), *_keys(screen.app), blank, *_terms())
+
+
+def _terms() -> Iterator[Block]:
+    yield heading("Terms")
+    yield from (paragraph(meaning, lead=(f"{term:<12}", "bold")) for term, meaning in TERMS.items())
 
 
 def _pane(pane: Pane) -> Iterator[Block]:

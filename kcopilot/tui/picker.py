@@ -18,14 +18,15 @@ from kcopilot.core.settings import Settings
 from kcopilot.evaluation.tasks import examples, load_task
 from kcopilot.proposers.roster import choose_proposer
 from kcopilot.tui import figures
-from kcopilot.tui.dialogs import Question
+from kcopilot.tui.dialogs import Question, Reader
+from kcopilot.tui.help import picker_help
 from kcopilot.tui.live.link import describe_error
 from kcopilot.tui.text import ACCENT, BAD, GOOD, MUTED, WARN, Part, line, note, paragraph
 from kcopilot.tui.widgets.keybar import KeyBar
 from kcopilot.tui.widgets.page import Page
 from kcopilot.tui.widgets.table import Column, Table
 
-_FIRST_EXAMPLE = "softmax"
+_FIRST_EXAMPLE = "rmsnorm"
 _STATUS_COLOURS = {"running": ACCENT, "finished": GOOD, "failed": BAD}
 _BRAND = paragraph(
     ("kcopilot", f"bold {ACCENT}"), "  Pick a PyTorch module, and watch its GPU kernel get written."
@@ -61,8 +62,9 @@ class Picker(Screen[None]):
         Binding("enter", "start", "start", tooltip="Start the selected example"),
         Binding("enter", "resume", "resume", tooltip="Resume the selected session"),
         Binding("v,enter", "view", "view", tooltip="View the selected session without running it"),
-        Binding("tab,shift+tab", "switch", "switch list"),
+        Binding("tab,shift+tab", "switch", "other list"),
         Binding("f", "file", "task file", tooltip="Start on a task file of your own"),
+        Binding("question_mark,f1", "help", "help", key_display="?", tooltip="Help: keys and terms"),
     ]
 
     def __init__(self, settings: Settings, open_session: OpenSession) -> None:
@@ -110,6 +112,9 @@ class Picker(Screen[None]):
             "view": session is not None,
             "switch": bool(self._sessions.items) or self._sessions.has_focus,
         }.get(action, True)
+
+    def action_help(self) -> None:
+        self.app.push_screen(Reader("Help", picker_help(self)))
 
     def action_switch(self) -> None:
         self.set_focus(self._examples if self._sessions.has_focus else self._sessions)

@@ -40,7 +40,7 @@ class SessionScreen(Screen[UserError | None]):
         Binding("u", "undo", "undo", tooltip="Undo the last change to memory"),
         Binding("v", "prompt", "prompt", tooltip="View the exact next prompt"),
         Binding("b", "budget", "budget", tooltip="Change the token budget"),
-        Binding("c", "counters", "Nsight", tooltip="Collect Nsight Compute's counters for the profile"),
+        Binding("c", "counters", "Nsight", tooltip="Run Nsight Compute on the profiled attempt, on a GPU"),
         Binding("slash", "search", "search", tooltip="Search memory"),
         Binding("plus,z", "zoom", "zoom", key_display="+", tooltip="Zoom the focused pane in or out"),
         Binding("o", "leave", show=False, tooltip="Open another task or session, pausing this one"),

@@ -109,7 +109,6 @@ class Link:
             return
         for notice in notices:
             audience.show_notice(notice)
-        snapshot = replace(snapshot, preview=self._preview)
         # One read for an earlier interest would drag the cursor back.
         if interest == self._interest and snapshot != self._snapshot:
             self._snapshot = snapshot
@@ -122,7 +121,9 @@ class Link:
     def _observe(self, view: View, interest: Interest) -> tuple[Snapshot, list[str], Exception | None]:
         self._observer = self._observer or Observer(view)
         driver = self._driver
-        snapshot, notices = self._observer.read(interest, driven_here=bool(driver and driver.alive))
+        snapshot, notices = self._observer.read(
+            interest, self._preview, driven_here=bool(driver and driver.alive)
+        )
         return snapshot, notices, driver.error if driver else None
 
     async def _pack(self, audience: Audience) -> None:

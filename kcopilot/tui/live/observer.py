@@ -6,7 +6,7 @@ from functools import lru_cache
 from kcopilot.agent import History, View
 from kcopilot.core.facts import Diagnosis
 from kcopilot.core.hardware import GpuState
-from kcopilot.core.session import Attempt, Command, Event, SessionStatus
+from kcopilot.core.session import Attempt, Briefing, Command, Event, SessionStatus
 from kcopilot.evaluation.monitor import read_gpu_state
 from kcopilot.tui.listing import diff_of, listing_of, reply_listing
 from kcopilot.tui.live.snapshot import MOST_PROPOSALS, Draft, Interest, Phase, Shelf, Snapshot, Subject
@@ -35,7 +35,9 @@ class Observer:
         self._shelf = lru_cache(maxsize=1)(self._read_shelf)
         self._gpu = lru_cache(maxsize=1)(self._read_gpu)
 
-    def read(self, interest: Interest, driven_here: bool) -> tuple[Snapshot, list[str]]:
+    def read(
+        self, interest: Interest, preview: Briefing | None, driven_here: bool
+    ) -> tuple[Snapshot, list[str]]:
         """The session as it stands, and the notices since the last reading."""
         view = self._view
         # A command is marked obeyed as it takes effect. Read in this order, it cannot be missed by both.
@@ -61,8 +63,9 @@ class Observer:
             judged=judged,
             profiled=profiled,
             diagnosis=self._diagnosis(profiled),
-            shelf=self._shelf(interest.query, interest.entries, view.memory.revision()),
+            shelf=self._shelf(interest.query, interest.entries, _at_stake(preview), view.memory.revision()),
             gpu=self._gpu(int(time.monotonic())) if machine and machine.source == "measured" else None,
+            preview=preview,
         )
         return snapshot, notices
 
@@ -96,14 +99,27 @@ class Observer:
             self._diagnosed = (attempt, self._view.diagnosis(attempt) if attempt else None)
         return self._diagnosed[1]
 
-    def _read_shelf(self, query: str, limit: int, _revision: int) -> Shelf:
+    def _read_shelf(self, query: str, limit: int, at_stake: tuple[str, ...], _revision: int) -> Shelf:
         memory = self._view.memory
         entries = memory.entries(self._session, query=query, limit=limit + 1)
         proposals = memory.entries(self._session, status="proposed", limit=MOST_PROPOSALS + 1)
-        return Shelf(query, entries[:limit], len(entries) > limit, len(proposals))
+        has_more, entries = len(entries) > limit, entries[:limit]
+        if not query:
+            urgent = [entry for entry in entries if entry.status == "proposed" or entry.override]
+            relevant = [memory.get(entry_id, self._session) for entry_id in at_stake]
+            entries = list({entry.id: entry for entry in [*urgent, *relevant, *entries]}.values())
+        return Shelf(query, entries, has_more, len(proposals))
 
     def _read_gpu(self, _second: int) -> GpuState | None:
         return read_gpu_state()
+
+
+def _at_stake(preview: Briefing | None) -> tuple[str, ...]:
+    """The entries in the next prompt, and the skills that the next step could use."""
+    if preview is None:
+        return ()
+    included = preview.working_set.included if preview.working_set else []
+    return (*included, *(choice.id for choice in preview.choices if choice.eligible))
 
 
 def _phase(status: SessionStatus, pending: list[Command], driven: bool) -> Phase:

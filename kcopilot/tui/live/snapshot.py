@@ -50,7 +50,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Shelf:
-    """The memory entries that match the search."""
+    """The entries that match the search: proposals, overrides, those at stake in the next step, the rest."""
 
     query: str
     entries: list[Entry]
@@ -78,7 +78,7 @@ class Snapshot:
     """Of `profiled`."""
     shelf: Shelf
     gpu: GpuState | None
-    preview: Briefing | None = None
+    preview: Briefing | None
     """The next step. It is packed on another thread, so may trail the rest by a moment."""
 
     @property

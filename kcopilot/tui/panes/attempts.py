@@ -56,8 +56,8 @@ class AttemptsPane(Pane):
         selected = subject.attempt.number if subject else None
         self._lineage = {attempt.number for attempt in history.lineage(selected)}
         self.entitle(
-            str(len(history.attempts)) if history.attempts else None,
-            None if snapshot.following else (f"holding #{selected}, esc lets go", WARN),
+            f"{len(history.attempts)} tried" if history.attempts else None,
+            None if snapshot.following else (f"showing #{selected}; esc follows the agent", WARN),
         )
         why = "The first attempt is on its way." if snapshot.busy else "Nothing has been tried."
         self._table.show(history.attempts[::-1], why_empty=why, select=selected)

@@ -23,7 +23,7 @@ def summary(history: History, subject: Subject) -> Iterator[Block]:
     else:
         yield _field("skill", ("The proposer named none that memory knows.", MUTED))
     if vetoed := [choice for choice in choices if choice.gate.vetoes and not choice.gate.failed]:
-        yield _field("vetoed", joined(f"{choice.id} ({choice.gate.vetoes[0]})" for choice in vetoed))
+        yield _field("vetoed", "\n".join(f"{choice.id}: {choice.gate.vetoes[0]}" for choice in vetoed))
 
 
 def in_full(history: History, subject: Subject) -> Iterator[Block]:

@@ -1,6 +1,6 @@
 """The kernel: as it is written, and then against the one that it changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -18,6 +18,7 @@ from kcopilot.tui.widgets.page import Page
 _SIGNS = {"added": ("+", GOOD), "removed": ("-", BAD)}
 _KERNEL_MARKS = ("@triton.", "__global__")
 _ERROR_LENGTH = 200
+_GUTTER = 6
 
 
 class CandidatePane(Pane):
@@ -133,15 +134,22 @@ def _blocks(listing: Listing, error_line: int | None = None) -> list[Block]:
 
 
 def _code_line(item: Line, *, faulty: bool) -> Block:
-    """A long line is folded, so that nothing is out of sight."""
-
     def rows(width: int) -> Iterator[Content]:
         sign, colour = ("✗", BAD) if faulty else _SIGNS.get(item.kind, (" ", ""))
         label = str(item.number or "")
-        room = max(width - 6, 1)
-        for piece in item.content.fold(room) if item.content.cell_length > room else [item.content]:
+        for piece in _wrapped(item.content, max(width - _GUTTER, _GUTTER)):
             row = line((f"{label:>4}", MUTED), (sign, colour), " ", piece)
             yield cell(row, width).stylize_before(f"on {colour} {28 if faulty else 13}%") if colour else row
-            label = "↪"
+            label, sign = "", " "
 
     return rows
+
+
+def _wrapped(code: Content, width: int) -> Iterable[Content]:
+    """A long line goes on under its own indentation, so that nothing is out of sight."""
+    if code.cell_length <= width:
+        return [code]
+    depth = len(code.plain) - len(code.plain.lstrip())
+    indent = " " * min(depth, width // 2)
+    first, *rest = code[depth:].wrap(width - len(indent) - 2)
+    return [line(indent, first), *(line(indent, ("↪ ", MUTED), piece) for piece in rest)]

@@ -52,6 +52,7 @@ _TELLING_REASONS = ("evicted", "does not fit")
 class _Slice(NamedTuple):
     name: str
     tokens: int
+    fill: Content
     swatch: Content
 
 
@@ -72,7 +73,7 @@ class ContextPane(Pane):
         yield self._page
 
     def inputs(self, snapshot: Snapshot) -> object:
-        return snapshot.preview, snapshot.history.usage, snapshot.phase
+        return snapshot.preview, snapshot.history.usage, snapshot.history.unjudged, snapshot.phase
 
     def draw(self, snapshot: Snapshot) -> None:
         preview = snapshot.preview
@@ -80,10 +81,9 @@ class ContextPane(Pane):
         self.set_class(bool(preview and preview.problem), "alarmed")
         self.border_subtitle = line(_spending(snapshot.history))
         if preview and working_set:
-            self.entitle(f"next prompt {_usage(working_set)} tokens")
+            self.entitle(f"next prompt {_usage(working_set)}")
             slices = _slices(working_set, self.app.no_color)
-            gauge: Block = lambda width: [_bar(slices, width)]  # noqa: E731
-            self._page.show([gauge, _legend(slices), _plan(preview, snapshot), *_contents(working_set)])
+            self._page.show([_breakdown(slices), _plan(preview, snapshot), *_contents(working_set)])
         elif preview:
             self.entitle(("over budget", BAD))
             self._page.show([paragraph((preview.problem or "", BAD)), note("Press b to change the budget.")])
@@ -138,18 +138,22 @@ def _slices(working_set: WorkingSet, no_color: bool) -> list[_Slice]:
     slices = []
     for name, tokens in [*sizes, ("free", working_set.budget - working_set.tokens)]:
         letter, colour = _LOOKS.get(name, _OTHER_EVIDENCE)
-        slices.append(_Slice(name, tokens, line(letter if no_color else ("█", colour))))
+        fill, swatch = (line(letter if no_color else (shape, colour)) for shape in "█■")
+        slices.append(_Slice(name, tokens, fill, swatch))
     return slices
 
 
 def _bar(slices: list[_Slice], width: int) -> Content:
     shares = apportion([piece.tokens for piece in slices], width)
-    cells = (piece.swatch for piece, share in zip(slices, shares, strict=True) for _ in range(share))
+    cells = (piece.fill for piece, share in zip(slices, shares, strict=True) for _ in range(share))
     return Content().join(cells).simplify()
 
 
-def _legend(slices: list[_Slice]) -> Block:
+def _breakdown(slices: list[_Slice]) -> Block:
+    """The bar, above its legend."""
+
     def rows(width: int) -> Iterator[Content]:
+        yield _bar(slices, width)
         across = max((width + 1) // (_LEGEND_WIDTH + 1), 1)
         labels = [
             line(piece.swatch, f" {piece.name} ", (figures.tokens(piece.tokens, calibrated=False), MUTED))
@@ -162,10 +166,12 @@ def _legend(slices: list[_Slice]) -> Block:
 
 
 def _plan(preview: Briefing, snapshot: Snapshot) -> Block:
+    if awaited := snapshot.history.unjudged:
+        return paragraph(f"depends on the verdict on #{awaited.number}", lead=("Next: ", MUTED))
     plan = preview.plan
     target = plan.repairs or plan.parent
     action = plan.role.replace("_", " ") + (f" on #{target}" if target else "")
-    lead = "If run on: " if snapshot.phase == "finished" else "Next: "
+    lead = "Would be next: " if snapshot.phase == "finished" else "Next: "
     return paragraph(joined([action, (plan.skill, "bold") if plan.skill else None]), lead=(lead, MUTED))
 
 
@@ -174,9 +180,7 @@ def _contents(working_set: WorkingSet) -> Iterator[Block]:
     dropped = [decision for decision in working_set.decisions if not decision.included]
     dropped.sort(key=lambda decision: not decision.reason.startswith(_TELLING_REASONS))
     telling = sum(decision.reason.startswith(_TELLING_REASONS) for decision in dropped)
-    yield paragraph(
-        joined([f"{len(included)} in", f"{len(dropped)} left out"]), lead=("Memory entries: ", MUTED)
-    )
+    yield paragraph(joined([f"{len(included)} in", f"{len(dropped)} left out"]), lead=("Entries: ", MUTED))
     for section in working_set.sections:
         if section.cut:
             yield paragraph(f"{section.name}: {section.cut}", lead=("✂ ", WARN))
@@ -190,9 +194,8 @@ def _contents(working_set: WorkingSet) -> Iterator[Block]:
 
 
 def _decision(decision: Decision) -> Block:
-    sign = ("+ ", GOOD) if decision.included else ("- ", BAD)
+    reason = (f" {decision.reason}", WARN if decision.reason == "pinned" else MUTED)
+    if not decision.included:
+        return paragraph(decision.id, reason, lead=("- ", BAD))
     tokens = line((figures.tokens(decision.tokens, calibrated=False), MUTED))
-    label = line(sign, decision.id, (f" {decision.reason}", WARN if decision.reason == "pinned" else MUTED))
-    if decision.included:
-        return spread(label, tokens)
-    return paragraph(decision.id, (f" {decision.reason}", MUTED), lead=sign)
+    return spread(line(("+ ", GOOD), decision.id, reason), tokens)

@@ -68,11 +68,16 @@ class ProfilePane(Pane):
             (profile.source, WARN if profile.source == "estimated" else ""),
             (f"#{judged.number} has none", MUTED) if judged and judged.number != attempt.number else None,
         )
-        blocks = [*_peaks(profile), *_baselines(attempt.number, attempt.timing, profile)]
-        if snapshot.diagnosis:
-            state, colon, rest = snapshot.diagnosis.summary.partition(":")
-            blocks.append(paragraph((state + colon, "bold"), rest))
-        self._page.show([*blocks, *_kernels(profile), *map(note, profile.notes)])
+        state, colon, rest = (snapshot.diagnosis.summary if snapshot.diagnosis else "").partition(":")
+        self._page.show(
+            [
+                *_peaks(profile),
+                *_baselines(attempt.number, attempt.timing, profile),
+                paragraph((state + colon, "bold"), rest),
+                *_kernels(profile),
+                *map(note, profile.notes),
+            ]
+        )
 
 
 def profile_in_a_line(snapshot: Snapshot) -> Content:
@@ -91,7 +96,7 @@ def profile_in_a_line(snapshot: Snapshot) -> Content:
 
 def _gauge(label: Part, share: float, colour: str, value: str, aside: str) -> Block:
     def rows(width: int) -> list[Content]:
-        right = line(f" {value:>8}", (f" {aside:>10}", MUTED))
+        right = line(f" {value:>9}", (f" {aside:>10}", MUTED))
         return [cell(line(label), 9) + figures.bar(share, width - 9 - right.cell_length, colour) + right]
 
     return rows
@@ -112,17 +117,18 @@ def _peaks(profile: Profile) -> Iterator[Block]:
 def _baselines(number: int, timing: Timing, profile: Profile) -> Iterator[Block]:
     """Bars of time, so shorter is better. Each says how many times as fast as eager it is."""
     rivals: list[tuple[Part, float | None, TimeSource, str]] = [
-        ("eager", timing.eager_ms, timing.source, "$foreground 45%"),
-        ("compile", timing.compile_ms, timing.source, "$foreground 45%"),
+        ("eager", timing.eager_ms, timing.source, "$foreground 55%"),
+        ("compile", timing.compile_ms, timing.source, "$foreground 55%"),
         ((f"#{number}", "bold"), timing.candidate_ms, timing.source, GOOD if timing.beats() else WARN),
-        (("roofline", MUTED), profile.roofline_ms, "estimated", "$foreground 25%"),
+        (("roofline", MUTED), profile.roofline_ms, "estimated", "$foreground 40%"),
     ]
     longest = max(ms or 0.0 for _, ms, _, _ in rivals)
     for label, ms, source, colour in rivals:
         if ms:
             speedup = timing.speedup if ms == timing.candidate_ms else timing.eager_ms / ms
             time = figures.duration(ms, source)
-            yield _gauge(label, ms / longest, colour, time, figures.ratio(speedup, source))
+            aside = "" if label == "eager" else figures.ratio(speedup, source)
+            yield _gauge(label, ms / longest, colour, time, aside)
         elif label == "compile":
             why = "torch.compile needs a GPU" if source == "estimated" else "not timed beside this attempt"
             yield paragraph((why, MUTED), lead="compile  ")

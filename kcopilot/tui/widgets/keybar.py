@@ -7,7 +7,7 @@ from textual.widget import Widget
 
 from kcopilot.tui.text import ACCENT, cell, line
 
-_ALWAYS_SHOWN = ("help", "quit")
+_ALWAYS_SHOWN = ("command_palette", "help", "quit")
 
 
 def clickable(label: Content, key: str) -> Content:
@@ -16,7 +16,7 @@ def clickable(label: Content, key: str) -> Content:
 
 
 class KeyBar(Widget):
-    """The focused pane's keys come first. Those that do not fit are left out whole, but for help and quit."""
+    """The focused pane's keys come first. Those that do not fit are left out, but for the last three."""
 
     ALLOW_SELECT = False
 
