@@ -34,8 +34,9 @@ def from_trials(inbox: Inbox, outcome: Outcome) -> Entry | None:
     failures = sum(tally.failures for tally in tallies)
     mean = math.exp(sum(tally.log_gain for tally in tallies) / trials)
     pays = mean >= _WORTH_SAYING
-    # One failure may be a slip in the code, and one tie bad luck.
-    telling = trials >= _TIES_WORTH_SAYING or (not failures and mean <= 1 / _WORTH_SAYING)
+    # One failure may be a slip in the code, and one measured tie may be noise. An estimate has none.
+    clear = machine.source == "estimated" or mean <= 1 / _WORTH_SAYING
+    telling = trials >= _TIES_WORTH_SAYING or (clear and not failures)
     fails = telling and mean <= 1 and 2 * wins < trials
 
     pays_id, fails_id = (_id(step, slug(skill), verb, about=(skill, state)) for verb in ("pays", "fails"))

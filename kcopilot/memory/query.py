@@ -15,7 +15,7 @@ from kcopilot.store.memory import MemoryStore
 
 # These bound the work of one search, however common its words are.
 _MAX_TERMS = 40
-_BASE_POSTINGS, _POSTINGS_PER_ENTRY = 8000, 0.6
+_BASE_POSTINGS, _POSTINGS_PER_ENTRY = 3000, 0.5
 _PAGE, _MAX_PAGES = 24, 12
 
 _KERNEL_API = re.compile(r"\b(?:tl|libdevice|triton|cute|cutlass|wmma)(?:\.|::)\w+|\b__\w+(?=\()")

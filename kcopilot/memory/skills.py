@@ -18,7 +18,7 @@ SIMILAR_TASK = 0.5
 """The overlap of operator signatures from which one task's lessons are applied to another."""
 
 _DEFAULT_GAIN = 1.1
-_SEARCH_DEPTH, _MAX_ADVISERS = 1000, 48
+_SEARCH_DEPTH, _MAX_ADVISERS = 500, 32
 _OPERATOR_WEIGHT = 1.5
 _TRIALS_TO_OVERRULE = 3
 

@@ -50,5 +50,5 @@ def _draft(entry_id: str, step: Step) -> Entry:
         origin=LEARNED,
         scope=scope_of(step),
         evidence=[cite(step, result)],
-        details=Details(source=timing.source, operators=operators, favours=skills * timing.beats()),
+        details=Details(source=timing.source, operators=operators, favours=skills),
     )

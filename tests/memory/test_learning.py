@@ -73,6 +73,14 @@ def test_a_difference_within_noise_is_no_gain(skilled):
     assert (tally.wins, tally.log_gain) == (0, 0)
 
 
+def test_an_estimated_tie_is_a_proposal_that_changes_the_next_choice(skilled):
+    laptop = situation(source="estimated")
+    [proposal] = skilled.learn(step(laptop, 2, "tune-warps", 1.0))
+    assert proposal.title.endswith("(estimated)") and ranking(skilled, laptop)[-1] != "tune-warps"
+    skilled.act("approve", proposal.id)
+    assert ranking(skilled, laptop)[-1] == "tune-warps"
+
+
 def test_confidence_follows_the_accuracy_of_predictions(skilled):
     start = choice(skilled, HERE, "tune-warps").confidence
     skilled.learn(step(HERE, 2, "tune-warps", 1.15))
