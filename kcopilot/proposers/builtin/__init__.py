@@ -47,7 +47,7 @@ def drafts(task: Task, spec: TaskSpec, gpu: Gpu, recipe: dict[str, Any] | None) 
             [generator.first()] if recipe is None else generator.neighbours(Recipe.model_validate(recipe))
         )
         return [generator.draft(move) for move in chosen]
-    except (Unsupported, ValidationError):
+    except (Unsupported, ValidationError, RecursionError):
         return []
 
 
@@ -61,6 +61,8 @@ def why_nothing(spec: TaskSpec, task: Task | None = None) -> str:
         reason = "it is all library calls, or its source has a form that the generator cannot follow"
     except Unsupported as obstacle:
         reason = str(obstacle)
+    except RecursionError:
+        reason = "its expressions are nested too deeply"
     return f"The built-in proposer has nothing to offer here: {reason}."
 
 

@@ -61,6 +61,14 @@ def test_every_neighbour_is_new_and_right(bench, situation):
         bench.check(task, draft, sizes)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("situation", SITUATIONS)
+def test_every_neighbour_compiles_without_spills(compiler, situation):
+    task = SITUATIONS[situation][0]
+    for draft in neighbours(compiler, task, compiler.first(task)):
+        assert not any(kernel["spill_bytes"] for kernel in compiler.compile(task, draft)), draft.idea
+
+
 def test_dropped_masks_are_right_at_whole_tiles_too(bench):
     task = SITUATIONS["short rows"][0]
     bench.check(task, after(bench, task, "drop-masks"), {"A": 16, "B": 64})

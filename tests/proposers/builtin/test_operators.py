@@ -54,6 +54,13 @@ def test_pointwise_operators(bench, values):
     bench.check(task, draft, OTHER_SIZES)
 
 
+@pytest.mark.slow
+def test_the_real_compiler_accepts_every_operator(compiler):
+    """The interpreter is more lenient."""
+    task = task_of(all_of(*UNARY, *REDUCTIONS, *ONE_AXIS).replace("D", "1"), A=512, B=20_000)
+    assert not any(kernel["spill_bytes"] > 64 for kernel in compiler.compile(task, compiler.first(task)))
+
+
 def test_small_arguments_keep_their_relative_accuracy(bench):
     functions = all_of("x.tanh()", "x.expm1()", "x.log1p()", "F.elu(x)", "x.sinh()", "F.softplus(x - 15)")
     task = task_of(functions, "1e-6 * torch.randn(A, B)")
@@ -108,7 +115,7 @@ CASES = {
     "nested layers": (
         1,
         "self.net(x)",
-        "self.net = nn.Sequential(nn.Conv2d(c, c, 3, groups=c), nn.BatchNorm2d(c), nn.ReLU(), nn.MaxPool2d(2))",
+        "self.net = nn.Sequential(nn.Conv2d(c, c, 3, groups=c), nn.BatchNorm2d(c), nn.ELU(), nn.MaxPool2d(2))",
         {"inputs": IMAGE},
     ),
     "transposed convolution": (

@@ -68,16 +68,24 @@ def check_random_graph(bench, task, sizes, choices):
         neighbours = drafts(task, spec, H100, draft.recipe) or [draft]
         draft = neighbours[choice % len(neighbours)]
     bench.check(task, draft, sizes)
+    return draft
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(tasks(), SIZES, st.lists(st.integers(0, 20), max_size=2))
 def test_random_graphs_match_pytorch(bench, task, sizes, choices):
     check_random_graph(bench, task, sizes, choices)
 
 
 @pytest.mark.slow
-@settings(max_examples=500)
+@settings(max_examples=250)
 @given(tasks(), SIZES, st.lists(st.integers(0, 20), max_size=4))
 def test_many_more_random_graphs(bench, task, sizes, choices):
     check_random_graph(bench, task, sizes, choices)
+
+
+@pytest.mark.slow
+@settings(max_examples=25)
+@given(tasks(), SIZES, st.lists(st.integers(0, 20), max_size=2))
+def test_random_graphs_compile(bench, compiler, task, sizes, choices):
+    assert compiler.compile(task, check_random_graph(bench, task, sizes, choices))

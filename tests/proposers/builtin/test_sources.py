@@ -22,6 +22,8 @@ SIZES = {"A": 3, "B": 20, "C": 6}
         (task_of("x.as_strided((2, 2), (1, 1)).exp()"), "laid out"),
         (task_of("x[0].exp()", arguments="*x"), "variable or keyword-only"),
         (task_of("x * s", "torch.randn(A), len('ab')", arguments="x, s"), "argument `s`"),
+        (task_of("(x * 1j).abs() + 1"), "cannot describe"),
+        (task_of("x.exp()" + " + 1" * 600), "nested too deeply"),
         (task_of("tl.exp()", arguments="tl"), "`tl` hides"),
         (
             task_of("self.n.mul_(2)\nreturn x.exp()", init="self.register_buffer('n', torch.ones(1))"),

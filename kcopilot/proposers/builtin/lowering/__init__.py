@@ -1,6 +1,7 @@
 """Turns the ATen graph into values and library calls, one rule for each operator."""
 
 import inspect
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -86,8 +87,9 @@ def _lower_node(b: Builder, node: Node, lowered: dict[str, Lowered]) -> Lowered:
     if node.op == "getitem":
         item: Value | None = args[0][args[1]]
         return item
-    kwargs = {name: _resolve(value, lowered) for name, value in node.kwargs.items()}
-    kwargs = {name: DEVICE if name == "device" else value for name, value in kwargs.items()}
+    kwargs = {
+        key: DEVICE if key == "device" else _resolve(item, lowered) for key, item in node.kwargs.items()
+    }
     computable = is_arithmetic(node) and all(v.dtype in KINDS for v in values_in([*args, *kwargs.values()]))
     for rules in (views.VIEWS, *([_ARITHMETIC] if computable else []), library.RULES):
         if (rule := rules.find(node)) and _accepts(rule, b, *args, **kwargs):
@@ -143,10 +145,12 @@ def _resolve(argument: Any, lowered: dict[str, Lowered]) -> Any:
             return [_resolve(item, lowered) for item in argument]
         case {"node": name}:
             return lowered[name]
-        case {"dtype": str(name)} | {"other": str(name)}:
-            name = name.removeprefix("torch.")
-            # Layouts and memory formats are attributes of torch too. Anything else is a device.
-            return Code(f"torch.{name}") if name.isidentifier() and name != "meta" else DEVICE
+        case {"dtype": str(name)} if name.isidentifier():
+            return Code(f"torch.{name}")
+        case {"other": str(text)} if re.fullmatch(r"torch\.\w+", text):  # A layout or a memory format.
+            return Code(text)
+        case dict():
+            raise Unsupported("an operator takes an argument that the graph cannot describe")
     return argument
 
 

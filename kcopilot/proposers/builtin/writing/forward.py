@@ -99,14 +99,11 @@ class Forward:
         else:
             shape = host.shape(tensor.shape)
         like = next((t for t in host.at_hand if t.dtype == tensor.dtype != WORKING), None)
+        target = self._declare(tensor)
         if like:
-            function, arguments = f"{host.tensor(like)}.new_empty", [shape]
-        else:
-            function, arguments = (
-                "torch.empty",
-                [shape, f"dtype={dtype_code(tensor.dtype)}", f"device={host.device}"],
-            )
-        return call(f"{self._declare(tensor)} = {function}", arguments, depth=_DEPTH)
+            return call(f"{target} = {host.tensor(like)}.new_empty", [shape], depth=_DEPTH)
+        arguments = [shape, f"dtype={dtype_code(tensor.dtype)}", f"device={host.device}"]
+        return call(f"{target} = torch.empty", arguments, depth=_DEPTH)
 
     def _contiguous(self, tensor: Value) -> str:
         is_ours = needs_kernel(tensor) or tensor.dtype == WORKING
@@ -119,21 +116,15 @@ class Forward:
             options = {"BLOCK_ROWS": str(tuning.block_rows), "BLOCK_COLS": width}
         else:
             options = {"BLOCK": str(tuning.block_rows)}
-        remainders = [
-            f"{n} % {block} == 0" for n, block in zip(signature.counts, options.values(), strict=True)
-        ]
+        blocks = dict(zip(signature.counts, options.values(), strict=True))
         # A slice or a gather reaches into a tensor that is larger than the kernel's own extent.
         extent = kernel.row_count * kernel.column_count
         larger = [count for load in kernel.loads if not (count := product(load.shape)).divides(extent)]
-        reaches = [
-            " * ".join(signature.counts),
-            *map(self._host.size, larger),
-        ]
-        options["INDEX"] = f"index_type({', '.join(dict.fromkeys(reaches))})"
+        reaches = dict.fromkeys([" * ".join(signature.counts), *map(self._host.size, larger)])
+        options["INDEX"] = f"index_type({', '.join(reaches)})"
         if tuning.drop_masks:
-            options["WHOLE_TILES"] = (
-                " and ".join(check for check in remainders if " % 1 " not in check) or "True"
-            )
+            checks = [f"{count} % {block} == 0" for count, block in blocks.items() if block != "1"]
+            options["WHOLE_TILES"] = " and ".join(checks) or "True"
         return {**options, "num_warps": str(tuning.warps)}
 
     def _release_tensors(self) -> None:

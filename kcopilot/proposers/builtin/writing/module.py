@@ -62,7 +62,7 @@ def kernel_names(kernels: Sequence[Kernel], reference: Reference) -> dict[Kernel
     for kernel in kernels:
         operators = list(dict.fromkeys(kernel.operators))
         telling = [name for name in operators if name not in _PLUMBING]
-        words = (telling if len(operators) > 2 else [])[:3] or operators[:3] or ["copy"]
+        words = (telling if len(operators) > 2 else [])[:3] or operators[:3] or [kernel.writes[0].name]
         if kernel.splits:
             words = ["partial", kernel.folds[-1].name]
         chosen[kernel] = names.fresh(f"{'_'.join(words)[:30]}_kernel")
