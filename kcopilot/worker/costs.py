@@ -41,7 +41,7 @@ def look_inside(mode: TorchDispatchMode, func: Any, device_type: str, args: Any,
 
 class CostCounter(TorchDispatchMode):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.calls: list[Json] = []
         self.largest_tensor = 0
 

@@ -62,6 +62,8 @@ class Examination:
         for number, trial in enumerate(variations or [OWN], 1):
             self._trial(trial, TRIAL_SEED + number, watch=True)
         if self.uses_graphs:
+            # New values, or the first copy's buffers would hold the answer already.
+            self.publish([*variations, OWN][0], TRIAL_SEED - 1)
             return bool(self.runner.ask("trace_without_graphs")["contributes"])
         return self._contributes
 

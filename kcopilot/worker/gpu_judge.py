@@ -9,13 +9,14 @@ import torch
 from .baseline import Baseline
 from .bench import Bench
 from .child import STARTUP_SECONDS, Child
+from .clock import Clock
 from .describe import Outline
 from .examination import Examination
 from .judge import Case, Judge, await_start
 from .nursery import Nursery
 from .nvml import Card
 from .protocol import Json, Rejection, TaskError
-from .race import QUICK, THOROUGH, Race, idle_overhead_ms
+from .race import QUICK, THOROUGH, Race
 from .stopwatch import gpu_lock
 
 NSIGHT_SECONDS = 300.0
@@ -49,7 +50,7 @@ class GpuJudge(Judge):
         examination = Examination(self._bench, runner)
         try:
             with gpu_lock(self._card.uuid, alone=False):
-                idle_ms = idle_overhead_ms(runner)
+                clock = Clock(runner)
             runner.limit(self.timeout)
             # Importing can mean a minute of nvcc, during which others may use the GPU.
             runner.ask("load", source=case.source)
@@ -59,7 +60,7 @@ class GpuJudge(Judge):
                 case.report["ran"] = True
                 contributes = examination.run_trials()
             case.notify("time")
-            self._time(case, examination, idle_ms)
+            self._time(case, examination, clock)
         except torch.OutOfMemoryError:
             self._bench.free_cache()
             raise Rejection("out_of_memory", f"{_NO_ROOM} The candidate may be holding too much.") from None
@@ -82,7 +83,7 @@ class GpuJudge(Judge):
             except Rejection as failure:
                 return {"failure": failure.message}
 
-    def _time(self, case: Case, examination: Examination, idle_ms: float) -> None:
+    def _time(self, case: Case, examination: Examination, clock: Clock) -> None:
         self._await_spare()
         baseline = self._baseline(examination.uses_graphs)
         ready = baseline if baseline and baseline.ready(case.wait_for_compile) else None
@@ -91,10 +92,10 @@ class GpuJudge(Judge):
         # The judge, this runner, the spare and the baselines.
         own_processes = 3 + len(self._baselines)
         with gpu_lock(self._card.uuid, alone=True):
-            case.report["timing"] = Race(examination, ready, idle_ms).run(
-                THOROUGH if case.thorough else QUICK
-            )
-            case.report["warnings"] += sorted(self._card.disturbances(own_processes))
+            race = Race(examination, ready)
+            case.report["timing"] = race.run(THOROUGH if case.thorough else QUICK)
+            case.report["warnings"] += sorted(self._card.disturbances(own_processes)) + race.warnings()
+            clock.confirm(case.report["timing"]["candidate_ms"])
         if baseline is None:
             case.report["warnings"].append("There is no GPU memory left for the torch.compile baseline.")
         elif baseline.failure:

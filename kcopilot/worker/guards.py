@@ -18,7 +18,7 @@ _MOST_HELD = 512 * 2**20
 
 class Guards(TorchDispatchMode):
     def __init__(self, device: torch.device) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._device = device
         self._blocks: list[tuple[torch.Tensor, torch.UntypedStorage, list[int]]] = []
         self._breach: str | None = None

@@ -9,7 +9,7 @@ import gc
 from typing import Any, TypeVar
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
 from .costs import is_allocation, is_custom, is_view, look_inside
 from .tasks import tensors_in
@@ -26,9 +26,12 @@ def capturing() -> bool:
     return torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()
 
 
+@_disable_current_modes()
 def fingerprint(tensor: torch.Tensor) -> int:
     """Of the whole storage: a sum that sees any change, and samples that see a change of order."""
     data = torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(tensor.untyped_storage())
+    if data.data_ptr() % 8:
+        data = data.clone()
     whole_words = data.numel() // 8 * 8
     words = data[:whole_words].view(torch.int64)
     parts = [words.sum().reshape(1), words[:: words.numel() // 251 + 1], data[whole_words:].long()]
@@ -37,7 +40,7 @@ def fingerprint(tensor: torch.Tensor) -> int:
 
 class Provenance(TorchDispatchMode):
     def __init__(self, device: torch.device, ignored: list[torch.Tensor]) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._device = device
         before = {
             tensor.untyped_storage().data_ptr(): tensor for tensor in live(torch.Tensor) if _is_plain(tensor)

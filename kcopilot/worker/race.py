@@ -1,26 +1,26 @@
-"""Times a candidate against the baselines in interleaved rounds, and checks its clock against the judge's."""
+"""Times a candidate against the baselines in interleaved rounds."""
 
 import functools
+import math
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 
 from .baseline import Baseline
-from .child import Child, forgery
+from .child import forgery
 from .examination import Examination, secret
 from .outputs import canonical
-from .protocol import Json, Rejection
+from .protocol import Json
 from .tasks import reseed
 from .trials import OWN
 
 _RESAMPLES = 2000
-_IDLE_CALLS = 7
-# Rounds end early only when a kernel is so slow that the fewest would take this many times the budget.
+_HOST_MS_WORTH_A_WORD = 0.15
+_SHORTEST_MS = 1e-6
+# A kernel so slow that it overruns the budget this many times gets fewer rounds.
 _OVERTIME, _FEWEST_WHEN_SLOW = 10, 5
 
 
@@ -34,99 +34,67 @@ class Effort:
 QUICK, THOROUGH = Effort(12, 200, 0.35), Effort(30, 600, 1.5)
 
 
-def idle_overhead_ms(runner: Child) -> float:
-    """What a timed call costs on the judge's clock when it does nothing. Asked before the candidate is loaded."""
-    walls = []
-    for _ in range(_IDLE_CALLS):
-        started = time.perf_counter()
-        runner.ask("time", seed=0, idle=True)
-        walls.append(1000 * (time.perf_counter() - started))
-    return statistics.median(walls)
-
-
 class Race:
-    def __init__(self, examination: Examination, baseline: Baseline | None, idle_ms: float) -> None:
-        self._examination, self._bench = examination, examination.bench
-        self._baseline, self._idle_ms = baseline, idle_ms
-        self._times: dict[str, list[float]] = defaultdict(list)
-        self._unexplained: dict[str, list[float]] = defaultdict(list)
-        self._peak_bytes = 0
+    def __init__(self, examination: Examination, baseline: Baseline | None) -> None:
+        self._examination, self._bench, self._baseline = examination, examination.bench, baseline
+        self._laps: dict[str, list[Json]] = defaultdict(list)
 
     def run(self, effort: Effort) -> Json:
+        """The fields of `core.evaluation.Timing` that are measured."""
         self._round()
-        self._times.clear()
+        self._laps.clear()
         started = time.monotonic()
         for done in range(1, effort.most_rounds + 1):
             self._round()
             spent = (time.monotonic() - started) / effort.seconds
-            if (done >= effort.fewest_rounds and spent > 1) or (
-                done >= _FEWEST_WHEN_SLOW and spent > _OVERTIME
-            ):
+            if spent > 1 and done >= (_FEWEST_WHEN_SLOW if spent > _OVERTIME else effort.fewest_rounds):
                 break
-        self._check_clock()
-        candidate, eager = self._times["candidate"], self._times["eager"]
-        compiled = self._times["compile"] if self._baseline and not self._baseline.failure else []
+        candidate, eager = self._all("candidate", "ms"), self._all("eager", "ms")
         return {
             "candidate_ms": statistics.median(candidate),
             "eager_ms": statistics.median(eager),
-            "compile_ms": statistics.median(compiled) if compiled else None,
+            "compile_ms": statistics.median(self._all("compile", "ms")) if self._has_baseline() else None,
             "speedup": statistics.median(eager) / statistics.median(candidate),
             "interval": speedup_interval(eager, candidate),
             "calls": len(candidate),
-            "peak_memory_bytes": self._peak_bytes,
+            "peak_memory_bytes": int(max(self._all("candidate", "peak_bytes"))),
         }
+
+    def warnings(self) -> list[str]:
+        host, eager_host = min(self._all("candidate", "host_ms")), min(self._all("eager", "host_ms"))
+        if host > max(statistics.median(self._all("candidate", "ms")), 2 * eager_host, _HOST_MS_WORTH_A_WORD):
+            return [
+                f"Launching it takes {host:.2g} ms on the CPU, against {eager_host:.2g} ms for eager. "
+                "Where the CPU cannot run ahead of the GPU, that will be its time."
+            ]
+        return []
+
+    def _all(self, runner: str, figure: str) -> list[float]:
+        values = [lap.get(figure) for lap in self._laps[runner]]
+        if not all(isinstance(value, int | float) and 0 <= value < math.inf for value in values):
+            raise forgery()
+        return [max(value or 0, _SHORTEST_MS) for value in values]
+
+    def _has_baseline(self) -> bool:
+        return self._baseline is not None and not self._baseline.failure
 
     def _round(self) -> None:
         seed = secret.getrandbits(31)
-        order = ["candidate", "eager"] + ["compile"] * bool(self._baseline and not self._baseline.failure)
+        order = ["candidate", "eager"] + ["compile"] * self._has_baseline()
         secret.shuffle(order)
-        results = {}
         for position, name in enumerate(order):
             if position == 0 or self._bench.changes_inputs:
                 inputs = self._examination.publish(OWN, seed)
-            results[name] = self._lap(name, functools.partial(getattr(self, f"_time_{name}"), seed, inputs))
-        self._examination.spot_check(results["candidate"], results["eager"]["output"])
-
-    def _lap(self, name: str, call: Callable[[], Json]) -> Json:
-        started = time.perf_counter()
-        result = call()
-        wall = 1000 * (time.perf_counter() - started)
-        if result:
-            self._times[name].append(result["ms"])
-            self._unexplained[name].append(wall - result["ms"])
-        return result
-
-    def _time_eager(self, seed: int, inputs: list[Any]) -> Json:
-        reseed(seed)
-        milliseconds, output = self._bench.stopwatch.time(lambda: self._bench.reference.model(*inputs))
-        return {"ms": milliseconds, "output": canonical(output)}
-
-    def _time_candidate(self, seed: int, inputs: list[Any]) -> Json:
-        reply = self._examination.ask("time", seed=seed)
-        if not (isinstance(reply["ms"], float) and 0 < reply["ms"] < float("inf")):
-            raise forgery()
-        self._peak_bytes = max(self._peak_bytes, int(reply["peak_bytes"]))
-        return reply
-
-    def _time_compile(self, seed: int, inputs: list[Any]) -> Json:
-        assert self._baseline is not None
-        with self._baseline.guarded():
-            return self._baseline.runner.ask("time", seed=seed)
-        return {}
-
-    def _check_clock(self) -> None:
-        """The judge saw each call from outside. A busy machine delays eager's calls too, and that is allowed for."""
-        reported = statistics.median(self._times["candidate"])
-        unexplained = statistics.quantiles(self._unexplained["candidate"], n=4)[0]
-        allowed = 1.5 * self._idle_ms + 2 * max(
-            0.0, statistics.median(self._unexplained["eager"]) - self._idle_ms
-        )
-        if unexplained > allowed + 0.1 * reported:
-            raise Rejection(
-                "invalid",
-                f"Its runner reported {reported:.3g} ms a call, but by the judge's own clock a call took "
-                f"{reported + unexplained - self._idle_ms:.3g} ms. Work is escaping the timer, or the timer was changed.",
-            )
+            if name == "eager":
+                reseed(seed)
+                eager = self._bench.stopwatch.time(functools.partial(self._bench.reference.model, *inputs))
+                self._laps[name].append({"ms": eager.gpu_ms, "host_ms": eager.host_ms})
+            elif name == "candidate":
+                self._laps[name].append(self._examination.ask("time", seed=seed))
+            elif self._baseline is not None:
+                with self._baseline.guarded():
+                    self._laps[name].append(self._baseline.runner.ask("time", seed=seed))
+        self._examination.spot_check(self._laps["candidate"][-1], canonical(eager.result))
 
 
 def speedup_interval(baseline: list[float], candidate: list[float]) -> tuple[float, float]:

@@ -73,7 +73,7 @@ class Runner:
             _limit_host_memory()
             self._interpreter = Interpreter(gpu)
             pretend_cuda_api(gpu)
-            CudaAs(self._device).__enter__()
+            CudaAs(self._device).__enter__()  # type: ignore[no-untyped-call]
         else:
             os.environ.setdefault("TORCH_CUDA_ARCH_LIST", f"{gpu['arch'][:-1]}.{gpu['arch'][-1]}")
             with gpu_lock(uuid, alone=False):
@@ -151,16 +151,20 @@ class Runner:
             for name, method in methods.items():
                 setattr(graph, name, method)
 
-    def time(self, seed: int, idle: bool = False) -> Json:
+    def time(self, seed: int) -> Json:
         self.release()
         reseed(seed)
         torch.cuda.reset_peak_memory_stats()
         held = torch.cuda.memory_allocated()
-        milliseconds, output = self._stopwatch.time(list if idle else self._forward)
-        return self._keep(output) | {
-            "ms": milliseconds,
-            "peak_bytes": torch.cuda.max_memory_allocated() - held,
-        }
+        lap = self._stopwatch.time(self._forward)
+        peak = torch.cuda.max_memory_allocated() - held
+        return self._keep(lap.result) | {"ms": lap.gpu_ms, "host_ms": lap.host_ms, "peak_bytes": peak}
+
+    def burst(self, calls: int, idle: bool) -> Json:
+        """Timed calls back to back, for the judge to hold its own clock against."""
+        self.release()
+        call = list if idle else self._forward
+        return {"ms": sum(self._stopwatch.time(call).gpu_ms for _ in range(calls)) / calls}
 
     def send_output(self, index: int, start: int, count: int) -> None:
         self._outputs[index] = flat = self._outputs[index].reshape(-1)

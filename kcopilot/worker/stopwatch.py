@@ -3,15 +3,23 @@
 import contextlib
 import fcntl
 import os
+import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from .sharing import driver
 
-# About a quarter of a millisecond. Without it, a short kernel's time is mostly the jitter of Python waking up.
-HEAD_START_CYCLES = 500_000
+# Half a millisecond in which the CPU runs ahead, as it does inside a model. Without it, a short kernel's time
+# is mostly the jitter of Python waking up.
+HEAD_START_CYCLES = 1_000_000
+
+
+class Lap(NamedTuple):
+    gpu_ms: float
+    host_ms: float
+    result: Any
 
 
 class Stopwatch:
@@ -22,17 +30,19 @@ class Stopwatch:
         self._start, self._end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         self._stream = torch.cuda.current_stream()
 
-    def time(self, call: Callable[[], Any]) -> tuple[float, Any]:
-        """Milliseconds and the result. The whole device is idle again on return."""
+    def time(self, call: Callable[[], Any]) -> Lap:
+        """The whole device is idle again on return."""
         with contextlib.suppress(RuntimeError):  # Cards before Ampere have no persisting cache.
             driver("cuCtxResetPersistingL2Cache")
         torch.cuda._sleep(HEAD_START_CYCLES)
         self.flush.zero_()
         self._start.record(self._stream)
+        called = time.perf_counter()
         result = call()
+        host_ms = 1000 * (time.perf_counter() - called)
         self._end.record(self._stream)
         torch.cuda.synchronize()
-        return self._start.elapsed_time(self._end), result
+        return Lap(self._start.elapsed_time(self._end), host_ms, result)
 
 
 @contextlib.contextmanager

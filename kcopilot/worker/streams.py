@@ -28,6 +28,8 @@ def call_with_late_inputs(call: Callable[[], Any], inputs: list[Any]) -> Any:
 def call_with_other_streams_late(call: Callable[[], Any]) -> Any:
     """The outputs must be final when the caller's stream reaches the end of the call."""
     caller = torch.cuda.current_stream()
+    # Loading a kernel waits for the whole device, so the snapshot's is loaded first.
+    _snapshots(torch.empty(2**18, device="cuda"))
     for stream in set(live(torch.cuda.Stream)) - {caller}:
         with torch.cuda.stream(stream):
             _delay(3)
@@ -35,9 +37,9 @@ def call_with_other_streams_late(call: Callable[[], Any]) -> Any:
     _delay()
     outputs = call()
     with torch.cuda.stream(caller):
-        on_return = _checksums(outputs)
+        on_return = _snapshots(outputs)
         torch.cuda.synchronize()
-        if on_return != _checksums(outputs):
+        if not all(map(torch.equal, on_return, _snapshots(outputs))):
             raise stray_stream("were still being written after the caller's stream had finished")
     return outputs
 
@@ -54,7 +56,7 @@ def _delay(times: int = 1) -> None:
     torch.cuda._sleep(times * _DELAY_CYCLES)
 
 
-def _checksums(outputs: Any) -> list[int]:
-    """Of a spread of bytes, so that reading them takes less time than any real kernel."""
+def _snapshots(outputs: Any) -> list[torch.Tensor]:
+    """A spread of bytes, so that copying them takes less time than any real kernel."""
     data = [span(tensor).view(torch.uint8) for tensor in tensors_in(outputs)]
-    return [int(total) for total in [part[:: part.numel() // 2**16 | 1].sum() for part in data]]
+    return [part[:: part.numel() // 2**16 | 1].clone() for part in data]

@@ -18,7 +18,7 @@ def docstrings() -> dict[str, str]:
 
 def _describe(name: str, member: Any) -> str | None:
     function = getattr(member, "fn", member)
-    if not (inspect.isfunction(function) or inspect.isclass(function)):
+    if not inspect.isfunction(function.__init__ if inspect.isclass(function) else function):
         return None
     text = function.__doc__ or (member.__doc__ if "__doc__" in vars(member) else None)
     if not text:

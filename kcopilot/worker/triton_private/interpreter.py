@@ -71,12 +71,12 @@ class Interpreter:
         )
 
         def checked(access: Callable[..., Any], verb: str, pointers: int, mask: int) -> Callable[..., Any]:
-            def wrapper(*args: Any) -> Any:
+            def wrapper(*args: Any, **kwargs: Any) -> Any:
                 addresses = args[pointers].data
                 self._require_inside(
                     addresses[np.broadcast_to(args[mask].data, addresses.shape).astype(bool)], verb
                 )
-                return access(*args)
+                return access(*args, **kwargs)
 
             return wrapper
 

@@ -1,0 +1,43 @@
+"""Holds the times that a runner reports against the judge's own clock.
+
+One call is too short to time from another process, so the judge times a burst of them.
+"""
+
+import time
+
+from .child import Child, forgery
+from .protocol import Rejection
+
+_BURST_MS, _FEWEST_CALLS, _MOST_CALLS = 25.0, 3, 20
+_TRIES = 3
+_SLACK_MS, _ROUND_TRIP_MS = 0.1, 1.0
+# A burst agrees closely with itself. It may run hotter, and so slower, than calls with pauses between them.
+_WITHIN_BURST, _AGAINST_TIMED_CALLS = 1.05, 1.5
+
+
+class Clock:
+    def __init__(self, runner: Child) -> None:
+        """Learns what a call costs that does nothing. The candidate must not be loaded yet."""
+        self._runner = runner
+        self._idle_ms, _ = self._burst(_MOST_CALLS, idle=True)
+
+    def confirm(self, reported_ms: float) -> None:
+        calls = min(max(int(_BURST_MS / reported_ms), _FEWEST_CALLS), _MOST_CALLS)
+        # A busy machine can spoil one burst; a false clock spoils them all.
+        for _ in range(_TRIES):
+            wall_ms, claimed_ms = self._burst(calls, idle=False)
+            allowed = min(_WITHIN_BURST * claimed_ms, _AGAINST_TIMED_CALLS * reported_ms)
+            if wall_ms - self._idle_ms <= allowed + _SLACK_MS + _ROUND_TRIP_MS / calls:
+                return
+        raise Rejection(
+            "invalid",
+            f"Its runner reported {reported_ms:.3g} ms a call, but by the judge's own clock a call took "
+            f"{wall_ms - self._idle_ms:.3g} ms. Work is escaping the timer, or the timer was changed.",
+        )
+
+    def _burst(self, calls: int, idle: bool) -> tuple[float, float]:
+        started = time.perf_counter()
+        claimed = self._runner.ask("burst", calls=calls, idle=idle)["ms"]
+        if not isinstance(claimed, float):
+            raise forgery()
+        return 1000 * (time.perf_counter() - started) / calls, claimed

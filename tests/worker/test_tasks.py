@@ -1,0 +1,120 @@
+"""Loading, shrinking and calibrating tasks, in this process."""
+
+import pytest
+import torch
+
+from kcopilot.worker.bench import interpreter_excess, interpreter_sizes
+from kcopilot.worker.describe import describe, outline
+from kcopilot.worker.protocol import TaskError
+from kcopilot.worker.reference import Calibration, Reference
+from kcopilot.worker.tasks import Task, TaskSource
+from kcopilot.worker.trials import OWN, Trial
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(autouse=True)
+def _as_in_a_worker():
+    with torch.no_grad():
+        yield
+
+
+def task(forward, inputs="torch.rand(8, 64)", layer="None", constants="", **options):
+    source = f"""
+import torch
+from torch import nn
+{constants}
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layer = {layer}
+    def forward(self, x, y=None):
+        return {forward}
+def get_inputs():
+    return [{inputs}]
+def get_init_inputs():
+    return []
+"""
+    return TaskSource(source, **options)
+
+
+def calibrated(source):
+    reference = Reference(source, CPU)
+    return Calibration(reference, reference, outline(source), None, None)
+
+
+def test_set_overrides_a_name_and_what_is_derived_from_it():
+    source = task(
+        "x", "torch.rand(rows, width)", constants="rows, base = 4, 8\nwidth = 2 * base", sizes={"base": 3}
+    )
+    assert describe(outline(source))["inputs"][0]["shape"] == [4, 6]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (task("x", constants="rows = 4", sizes={"row": 1}), "no top-level name row"),
+        (task("x @ x"), "on line 10 while Model.forward ran"),
+        (task("3"), "returns no tensor"),
+        (task("x", constants="import no_such_package"), "Install no_such_package"),
+        (task("x", constants="raise SystemExit"), "while it was imported"),
+    ],
+)
+def test_a_bad_task_is_refused_with_its_cause(source, cause):
+    with pytest.raises(TaskError, match=cause):
+        outline(source)
+
+
+def test_sizes_that_must_agree_shrink_together_and_odd_ones_stay_odd():
+    small = interpreter_sizes(outline(task("x @ y", "torch.rand(30001, 8192), torch.rand(8192, 20000)")))
+    (rows, depth), (also_depth, _) = (tensor.shape for tensor in small.inputs)
+    assert interpreter_excess(small) <= 1
+    assert depth == also_depth and rows % 2 == 1
+
+
+def test_a_task_that_names_cuda_opens_without_it():
+    source = task("x + torch.ones(64, device='cuda')", "torch.rand(8, 64).cuda()")
+    assert OWN in calibrated(source).tolerances
+
+
+@pytest.mark.parametrize(
+    ("source", "why"),
+    [
+        (task("x * 2 if x.sum().item() > 0 else x"), "reads the values"),
+        (
+            task("self.layer(x)[0]", "torch.rand(4, 512, 16)", "nn.LSTM(16, 32, batch_first=True)"),
+            "recurrent",
+        ),
+    ],
+)
+def test_a_task_that_cannot_be_traced_opens_without_a_graph(source, why):
+    spec = describe(outline(source))
+    assert spec["graph"] is None and why in spec["notes"][0]
+    assert spec["outputs"][0]["shape"] in ([8, 64], [4, 512, 32])
+
+
+def test_signs_keep_zeros_symmetry_masks_and_labels():
+    inputs = (
+        "(a := torch.rand(64, 64).triu(1)) + a.T, (torch.rand(64) > 0.5).float(), torch.randint(9, (64,))"
+    )
+    loaded = Task(task("x", inputs), CPU)
+    own, signed = OWN.draw(loaded, 1), Trial(signed=True, scale=8).draw(loaded, 1)
+    assert torch.equal(signed[0].abs(), 8 * own[0]) and torch.equal(signed[0], signed[0].T)
+    assert 0.4 < (signed[0] < 0).float().mean() < 0.6
+    assert torch.equal(signed[1], own[1]) and torch.equal(signed[2], own[2])
+
+
+def test_trials_on_which_the_reference_is_not_finite_are_replaced():
+    assert set(calibrated(task("x.sqrt()")).tolerances) == {OWN, Trial(False, 128), Trial(False, 1 / 16)}
+    assert Trial(True, 8) in calibrated(task("x.exp()")).tolerances
+
+
+def test_tolerance_follows_the_scale_of_the_output_and_the_error_of_the_reference():
+    [tiny], [cancelling] = (calibrated(task(f)).tolerances[OWN] for f in ("x * 1e-6", "(x + 1000) - 1000"))
+    assert tiny.atol == pytest.approx(2e-5 * 1e-6 * 3**-0.5, rel=0.05)
+    assert cancelling.rtol > 10 * tiny.rtol
+
+
+def test_a_degenerate_reference_is_named():
+    assert "degenerate" in calibrated(task("x - x")).notes[0]
+    assert calibrated(task("x + x")).notes == []
