@@ -1,6 +1,6 @@
 """Runs a real session through the real app, without a terminal, and saves its screen as an SVG.
 
-    python scripts/screenshot.py swiglu docs/screen.svg --steps 8 --keys 3
+    python -m scripts.screenshot rmsnorm screen.svg --steps 6 --keys d
 
 The session has a database of its own, so nothing stored is shown or changed. Settings such as the
 precision come from the environment and kcopilot.toml, as they do for `kcopilot`.
@@ -30,6 +30,9 @@ def self_contained(svg: str) -> str:
     """Without the web font that Rich links to, so that showing the picture fetches nothing."""
     svg = re.sub(r"@font-face\s*{[^}]*}\s*|<!--.*?-->", "", svg)
     svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)  # Some viewers drop indentation without it.
+    svg = svg.replace(
+        "font-size: 20px", "font-size: 20.25px"
+    )  # These fonts are a little narrower than Rich's.
     return re.sub(r"font-family: Fira Code[^;]*;", f"font-family: {FONTS};", svg)
 
 

@@ -1,5 +1,6 @@
 """The application: which screen is up, the theme, the palette and the toasts."""
 
+import os
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -37,7 +38,8 @@ class CopilotApp(App[UserError]):
     def __init__(
         self, settings: Settings, session: int | None = None, *, evaluator: EvaluatorFactory = Evaluator
     ) -> None:
-        super().__init__(driver_class=ForgivingDriver)
+        # Only with the terminal's own colours does Textual drop colour for NO_COLOR, rather than grey it.
+        super().__init__(driver_class=ForgivingDriver, ansi_color=True if "NO_COLOR" in os.environ else None)
         self.session = session
         """The last to have been opened."""
         self._settings = settings

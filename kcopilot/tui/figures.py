@@ -1,17 +1,25 @@
 """Figures as the screen writes them. Whatever is estimated begins with `~`."""
 
+import re
+
 from textual.content import Content
 
 from kcopilot.agent import History
-from kcopilot.core.evaluation import Timing, Verdict
+from kcopilot.core.evaluation import Evaluation, Timing, Verdict
 from kcopilot.core.task import TimeSource
 from kcopilot.tui.text import BAD, GOOD, MUTED, WARN, line
 
+_RATIO_IN_PROSE = re.compile(r"(?<= )\d+(?:\.\d+)?(?:x\b|%)")
 _VERDICT_COLOURS = {Verdict.CORRECT: GOOD, Verdict.NO_KERNEL: WARN, Verdict.UNVERIFIED: WARN}
 
 
 def mark(source: TimeSource) -> str:
     return "~" if source == "estimated" else ""
+
+
+def marked(sentence: str, source: TimeSource) -> str:
+    """With `~` before each of its speed-ups and percentages, if they are estimates."""
+    return _RATIO_IN_PROSE.sub(lambda figure: mark(source) + figure[0], sentence)
 
 
 def digits(value: float) -> str:
@@ -66,6 +74,11 @@ def cost(history: History) -> str | None:
         return "price unknown"
     limit = "" if model.max_cost is None else f" of ${model.max_cost:.2f}"
     return f"{'' if history.usage.complete else '~'}${history.cost_usd:.2f}{limit}"
+
+
+def cause(evaluation: Evaluation) -> str:
+    """Its message without a leading `kernel.py:9:`, since the panes have their own ways to name the line."""
+    return re.sub(rf"^[\w.]+:{evaluation.line}: ", "", evaluation.message)
 
 
 def verdict_colour(verdict: Verdict) -> str:

@@ -9,6 +9,7 @@ from kcopilot.agent import History, advise
 from kcopilot.core.session import CRITICS, Session
 from kcopilot.tui import figures
 from kcopilot.tui.live.snapshot import Phase, Snapshot
+from kcopilot.tui.panes.compiler import REASON_LENGTH
 from kcopilot.tui.text import (
     ACCENT,
     BAD,
@@ -52,7 +53,7 @@ class Header(Page):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self.show([_headline(snapshot.history), _setting(snapshot.history), _status(snapshot)])
+        self.show([_headline(snapshot.history), _proposer(snapshot.session.options.why), _status(snapshot)])
 
     def _spin(self) -> None:
         if self._snapshot and (self._snapshot.busy or self._snapshot.stage):
@@ -105,15 +106,10 @@ def _best(history: History) -> list[Content]:
     return [name + joined([time_taken, *rivals]), name + joined(rivals), name + rivals[0], name + eager]
 
 
-def _setting(history: History) -> Block:
-    why, cost = history.session.options.why, figures.cost(history)
-
-    def rows(width: int) -> Iterator[Content]:
-        terse = why.removeprefix("The ")
-        sentence = why if len(why) <= width else terse[:1].upper() + terse[1:]
-        yield from paragraph(joined([(sentence, MUTED), cost]))(width)
-
-    return rows
+def _proposer(why: str) -> Block:
+    """It drops its article where that saves a row."""
+    terse = why.removeprefix("The ")
+    return lambda width: note(why if len(why) <= width else terse[:1].upper() + terse[1:])(width)
 
 
 def _status(snapshot: Snapshot) -> Block:
@@ -122,7 +118,7 @@ def _status(snapshot: Snapshot) -> Block:
     steps = f"step {len(history.steps)}/{history.session.options.steps}"
     elsewhere = ("run by another process", MUTED) if snapshot.driven_elsewhere else None
     doing = _activity(snapshot) if snapshot.busy or snapshot.stage else _outcome(snapshot)
-    return paragraph(joined([steps, elsewhere, doing]), lead=label + " ")
+    return paragraph(joined([steps, figures.cost(history), elsewhere, doing]), lead=label + " ")
 
 
 def _activity(snapshot: Snapshot) -> Content:
@@ -146,9 +142,12 @@ def _outcome(snapshot: Snapshot) -> Content:
     reason = session.reason or ""
     match snapshot.phase:
         case "finished":
-            return line((advise(snapshot.history), "bold"), " ", reason)
+            source = session.machine.source if session.machine else "measured"
+            advice, colon, grounds = figures.marked(advise(snapshot.history), source).partition(":")
+            return line((advice + colon, "bold"), grounds, " ", (reason, MUTED))
         case "failed":
-            return line((reason, BAD), " Space tries again.")
+            rest = "The Compiler pane has it all." if len(reason) > REASON_LENGTH else None
+            return joined([(shorten(reason, REASON_LENGTH), BAD), rest, "Space tries again."])
         case "waiting":
             return line(f"{reason} Answer it with `kcopilot reply {session.id} FILE`.")
         case _:

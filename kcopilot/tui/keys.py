@@ -22,4 +22,4 @@ def commands(owner: DOMNode, where: str = "") -> Iterator[SystemCommand]:
         _, name, parameters = actions.parse(binding.action)
         if owner.check_action(name, parameters):
             run = partial(owner.app.run_action, binding.action, owner)
-            yield SystemCommand(binding.tooltip, f"{key} {where}".strip(), run)
+            yield SystemCommand(binding.tooltip, f"key {key} {where}".strip(), run)

@@ -30,4 +30,3 @@ LIGHT = Theme(
     dark=False,
 )
 COLOURLESS = "ansi-dark"
-"""Under NO_COLOR, Textual strips this theme's colours altogether, where it would turn the others grey."""

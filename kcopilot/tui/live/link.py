@@ -58,6 +58,7 @@ class Link:
         self._snapshot: Snapshot | None = None
         self._preview: Briefing | None = None
         self._stirred = asyncio.Event()
+        self._failures: dict[object, str] = {}
         self._closed = False
         # These belong to the reading thread.
         self._observer: Observer | None = None
@@ -83,17 +84,16 @@ class Link:
             await asyncio.gather(self._reading.close(self._stop_driver), self._packing.close())
 
     async def _repeat(self, turn: Callable[[Audience], Awaitable[None]], audience: Audience) -> None:
-        """A failure is reported once, however often it recurs, and stops nothing."""
-        reported = None
+        """A failure is reported once, however often and on whichever thread it recurs, and stops nothing."""
         while not self._closed:
             stirred = self._stirred
             try:
                 await turn(audience)
-                reported = None
+                self._failures.pop(turn, None)
             except Exception as error:
-                if repr(error) != reported:
-                    reported = repr(error)
+                if repr(error) not in self._failures.values():
                     audience.show_error(error)
+                self._failures[turn] = repr(error)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_POLL_SECONDS):
                     await stirred.wait()

@@ -22,8 +22,9 @@ _NOTHING = ("-", MUTED)
 class AttemptsPane(Pane):
     TITLE = "Attempts"
     ABOUT = (
-        "Every kernel tried, newest first. ★ is the best, and the selected attempt's ancestors have coloured "
-        "numbers. Moving the cursor shows an attempt in the other panes; esc follows the agent again."
+        "Every kernel tried, newest first. ★ is the best, which gives way only to one that is faster beyond "
+        "noise. The selected attempt's ancestors have coloured numbers. Moving the cursor shows an attempt "
+        "in the other panes; esc follows the agent again."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "audit", "audit", tooltip="Read why this attempt's skill was chosen"),

@@ -19,7 +19,7 @@ def summary(history: History, subject: Subject) -> Iterator[Block]:
     yield _field("gain", _gain(history, attempt))
     if chosen:
         yield _field("gates", _gate(chosen) or line(("none to pass", MUTED)))
-        yield _field("why", chosen.reason)
+        yield _field("memory", chosen.reason)
     else:
         yield _field("skill", ("The proposer named none that memory knows.", MUTED))
     if vetoed := [choice for choice in choices if choice.gate.vetoes and not choice.gate.failed]:
@@ -47,7 +47,8 @@ def _field(name: str, value: Part) -> Block:
 
 
 def _gain(history: History, attempt: Attempt) -> Content:
-    predicted = f"predicted {attempt.predicted_gain:.2f}x" if attempt.predicted_gain else "no prediction"
+    who = "" if attempt.proposer == "builtin" else "the model "
+    predicted = f"{who}predicted {attempt.predicted_gain:.2f}x" if attempt.predicted_gain else "no prediction"
     gain, timing = history.gain(attempt), attempt.timing
     if gain is None or timing is None:
         return joined([predicted, ("not timed" if attempt.evaluation else "not timed yet", MUTED)])

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from kcopilot.core.session import CRITICS
+from kcopilot.tui import figures
 from kcopilot.tui.listing import Line, Listing
 from kcopilot.tui.live.link import Link
 from kcopilot.tui.live.snapshot import Draft, Snapshot, Subject
@@ -100,7 +101,7 @@ class CandidatePane(Pane):
         blocks = _blocks(listing, fault.line if fault else None)
         anchor = _most_telling(listing, fault.line if fault else None)
         if fault and fault.line and listing[anchor].number == fault.line:
-            cause = shorten(fault.message.partition("\n")[0], _ERROR_LENGTH)
+            cause = shorten(figures.cause(fault).partition("\n")[0], _ERROR_LENGTH)
             blocks.insert(anchor + 1, paragraph((cause, BAD), lead=("     └ ", BAD)))
         is_new = self._is_new((attempt.number, diff is None, fault and fault.line))
         self._code.show(blocks, anchor=anchor if is_new else None)

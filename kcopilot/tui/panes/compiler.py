@@ -16,6 +16,8 @@ from kcopilot.tui.panes.pane import Pane
 from kcopilot.tui.text import BAD, MUTED, WARN, Block, blank, heading, line, note, paragraph, shorten
 from kcopilot.tui.widgets.page import Page
 
+REASON_LENGTH = 200
+"""The header has room for this much of why a session failed. A longer reason is shown here, whole."""
 _MESSAGE_LENGTH = 1_500
 _LOG_LENGTH = 3_000
 
@@ -35,14 +37,17 @@ class CompilerPane(Pane):
         yield self._page
 
     def inputs(self, snapshot: Snapshot) -> object:
-        return snapshot.judged, snapshot.busy, snapshot.session.spec
+        return snapshot.judged, snapshot.phase, snapshot.session
 
     def draw(self, snapshot: Snapshot) -> None:
         attempt, spec = snapshot.judged, snapshot.session.spec
         evaluation = attempt.evaluation if attempt else None
         task_notes = [paragraph(remark, lead=("task ", MUTED)) for remark in (spec.notes if spec else [])]
         self.set_class(bool(attempt and attempt.failed), "alarmed")
-        if attempt and evaluation:
+        if snapshot.phase == "failed" and len(reason := snapshot.session.reason or "") > REASON_LENGTH:
+            self.entitle(("the session failed", BAD))
+            self._page.show([paragraph(reason)], anchor=0)
+        elif attempt and evaluation:
             warnings = figures.counted(len(evaluation.warnings), "warning")
             self.entitle(
                 f"#{attempt.number}",
@@ -80,7 +85,9 @@ def _findings(evaluation: Evaluation) -> Iterator[Block]:
     colour = figures.verdict_colour(evaluation.verdict)
     sign = "✗" if colour == BAD else "!" if colour == WARN else "✓"
     place = f"line {evaluation.line}: " if evaluation.line else ""
-    yield paragraph((place, "bold"), shorten(evaluation.message, _MESSAGE_LENGTH), lead=(f"{sign} ", colour))
+    yield paragraph(
+        (place, "bold"), shorten(figures.cause(evaluation), _MESSAGE_LENGTH), lead=(f"{sign} ", colour)
+    )
     for warning in evaluation.warnings:
         yield paragraph(shorten(warning, _MESSAGE_LENGTH), lead=("! ", WARN))
 

@@ -73,7 +73,8 @@ class ContextPane(Pane):
         yield self._page
 
     def inputs(self, snapshot: Snapshot) -> object:
-        return snapshot.preview, snapshot.history.usage, snapshot.history.unjudged, snapshot.phase
+        history = snapshot.history
+        return snapshot.preview, history.usage, history.unjudged, snapshot.draft is None, snapshot.phase
 
     def draw(self, snapshot: Snapshot) -> None:
         preview = snapshot.preview
@@ -168,6 +169,8 @@ def _breakdown(slices: list[_Slice]) -> Block:
 def _plan(preview: Briefing, snapshot: Snapshot) -> Block:
     if awaited := snapshot.history.unjudged:
         return paragraph(f"depends on the verdict on #{awaited.number}", lead=("Next: ", MUTED))
+    if snapshot.draft:
+        return paragraph("depends on the reply that is arriving", lead=("Next: ", MUTED))
     plan = preview.plan
     target = plan.repairs or plan.parent
     action = plan.role.replace("_", " ") + (f" on #{target}" if target else "")

@@ -110,7 +110,7 @@ class MemoryPane(Pane):
 
     def tab_badge(self) -> Content:
         shelf = self.snapshot.shelf if self.snapshot else None
-        return badge(_proposals(shelf), ACCENT) if shelf and shelf.proposals else Content()
+        return line((f"{_proposals(shelf)} new", f"bold {WARN}")) if shelf and shelf.proposals else Content()
 
     def search(self) -> None:
         self._search.display = True
@@ -164,16 +164,16 @@ class MemoryPane(Pane):
         yield paragraph((entry.title, "bold"))
         if decision:
             yield paragraph(decision.reason, lead=("in: ", GOOD) if decision.included else ("out: ", BAD))
-        spent = f"{figures.tokens(ledger.tokens_spent, calibrated=not ledger.tokens_spent)} tokens spent"
-        yield paragraph(f"shown {ledger.shown}, used {ledger.used}, helped {ledger.helped}; {spent}")
-        for evidence in entry.evidence:
+        spent = f"; ~{figures.tokens(ledger.tokens_spent)} tokens spent" if ledger.tokens_spent else ""
+        yield paragraph(f"shown {ledger.shown}, used {ledger.used}, helped {ledger.helped}{spent}")
+        for evidence in reversed(entry.evidence):
             yield paragraph(evidence, lead=("evidence: ", MUTED))
         facts = [entry.id, f"{entry.kind} from {entry.origin}", scope.language, scope.gpu, scope.toolchain]
         yield paragraph(joined([*facts, ("stale", WARN) if entry.stale else None]).stylize(MUTED))
 
 
 def _state(entry: Entry) -> str:
-    return entry.override or entry.status if entry.status == "active" else entry.status
+    return entry.override if entry.override and entry.status == "active" else entry.status
 
 
 def _proposals(shelf: Shelf) -> str:

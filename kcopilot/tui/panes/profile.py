@@ -68,7 +68,8 @@ class ProfilePane(Pane):
             (profile.source, WARN if profile.source == "estimated" else ""),
             (f"#{judged.number} has none", MUTED) if judged and judged.number != attempt.number else None,
         )
-        state, colon, rest = (snapshot.diagnosis.summary if snapshot.diagnosis else "").partition(":")
+        summary = figures.marked(snapshot.diagnosis.summary, profile.source) if snapshot.diagnosis else ""
+        state, colon, rest = summary.partition(":")
         self._page.show(
             [
                 *_peaks(profile),

@@ -37,6 +37,11 @@ class Canvas(ScrollView, can_focus=True, inherit_bindings=False):
         strips = Visual.to_strips(self, row, width, 1, self.visual_style, apply_selection=False, pad=True)
         return strips[0] if strips else Strip.blank(width, self.rich_style)
 
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        # Textual would skip the scrollbar while that has yet to appear, as when new text opens scrolled.
+        self.vertical_scrollbar.position = new_value
+        self.refresh()
+
     def action_move(self, rows: int) -> None:
         self.scroll_to(y=self.scroll_offset.y + rows, animate=False)
 

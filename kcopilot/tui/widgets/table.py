@@ -86,10 +86,6 @@ class Table(Canvas, Generic[Item]):
     def on_resize(self) -> None:
         self._put_cursor(self.cursor)
 
-    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        super().watch_scroll_y(old_value, new_value)
-        self.refresh()
-
     def _put_cursor(self, index: int) -> None:
         self.cursor = index
         in_sight = max(self.size.height - 1, 1)

@@ -1,0 +1,44 @@
+import pytest
+
+from tests.agent.fixtures import db, server, stocked
+from tests.agent.helpers import Lab
+from tests.tui.helpers import NARROW, WIDE
+
+__all__ = ["db", "server", "stocked"]
+
+
+@pytest.fixture(autouse=True)
+def _in_colour(monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+
+
+@pytest.fixture(params=[WIDE, NARROW], ids=["120x36", "80x24"])
+def size(request):
+    return request.param
+
+
+@pytest.fixture(params=[pytest.param(WIDE, marks=pytest.mark.slow), NARROW], ids=["120x36", "80x24"])
+def tight_size(request):
+    """For long tests: the wide layout, which most others cover, is left to the slow suite."""
+    return request.param
+
+
+@pytest.fixture
+def lab(db):
+    """Makes sessions that have not started."""
+    made = []
+
+    def make(rig=None, **settings):
+        made.append(Lab(db, rig, **settings))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.view.close()
+
+
+@pytest.fixture
+def claude(lab, server):
+    """Makes sessions whose model is the loopback server."""
+    defaults = {"proposer": "claude", "base_url": server.url, "seed": False}
+    return lambda rig=None, **settings: lab(rig, **defaults | settings)
