@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 
+from .calibration import Calibration
 from .child import Child
 from .costs import distinct_bytes
 from .describe import Outline, outline
@@ -12,7 +13,7 @@ from .nursery import Nursery
 from .nvml import Card
 from .outputs import SPOT_CHECK
 from .protocol import Json, TaskError
-from .reference import Calibration, Reference
+from .reference import Reference
 from .sharing import Arena
 from .shrink import shrink
 from .stopwatch import Stopwatch

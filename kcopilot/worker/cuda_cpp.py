@@ -1,7 +1,6 @@
 """CUDA C++ candidates, which go through PyTorch's NVRTC binding or `load_inline`."""
 
 import ctypes
-import math
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -16,6 +15,7 @@ from .sharing import driver
 from .triton_private.compiler import bundled_toolkit, cubin_resources
 
 _LOCAL_SIZE_BYTES = 3
+_SHARED_WITHOUT_ASKING = 48 * 1024
 
 
 def find_headers() -> None:
@@ -62,23 +62,46 @@ class CompileOnly:
         cubin, _ = nvrtc._nvrtc_compile(
             kernel_source, kernel_name, compute_capability or self._gpu["arch"], *args, **kwargs
         )
-        return _UnlaunchedKernel({"name": kernel_name, **cubin_resources(cubin)}, self.launches)
+        return _UnlaunchedKernel({"name": kernel_name, **cubin_resources(cubin)}, self.launches, self._gpu)
 
 
 class _UnlaunchedKernel:
-    def __init__(self, resources: Json, launches: list[Json]) -> None:
-        self._resources, self._launches = resources, launches
+    """Refuses what the real binding would refuse, in its words."""
+
+    def __init__(self, resources: Json, launches: list[Json], gpu: Json) -> None:
+        self._resources, self._launches, self._gpu = resources, launches, gpu
+        self._allowed_shared = _SHARED_WITHOUT_ASKING - 1
 
     def __call__(
-        self, grid: Any = (1,), block: Any = (1,), args: Any = None, shared_mem: int = 0, stream: Any = None
+        self,
+        grid: Any = (1, 1, 1),
+        block: Any = (1, 1, 1),
+        args: Any = None,
+        shared_mem: int = 0,
+        stream: Any = None,
     ) -> None:
+        for argument in args or []:
+            if not isinstance(argument, torch.Tensor | int | float):
+                raise TypeError(f"Unsupported argument type: {type(argument)}")
+        if shared_mem > self._allowed_shared:
+            raise RuntimeError(
+                f"Kernel requires {shared_mem} bytes of shared memory (>= 48KB), but not configured. "
+                "Call kernel.set_shared_memory_config(shared_mem) after compilation."
+            )
+        blocks, threads = (sizes[0] * sizes[1] * sizes[2] for sizes in (grid, block))
+        if threads > 1024 or max(grid[1:]) > 65535:
+            raise RuntimeError(f"CUDA error: invalid argument (grid {grid}, block {block})")
         shared = (self._resources["shared_bytes"] or 0) + shared_mem
         self._launches.append(
-            self._resources | {"blocks": math.prod(grid), "threads": math.prod(block), "shared_bytes": shared}
+            self._resources | {"blocks": blocks, "threads": threads, "shared_bytes": shared}
         )
 
     def set_shared_memory_config(self, shared_mem_bytes: int) -> None:
-        """Only a real launch needs the opt-in."""
+        if shared_mem_bytes > (limit := self._gpu["shared_per_block"]):
+            raise RuntimeError(
+                f"Requested shared memory ({shared_mem_bytes} bytes) exceeds device limit ({limit} bytes)"
+            )
+        self._allowed_shared = max(self._allowed_shared, shared_mem_bytes)
 
 
 def _refuse_extension(*_: Any, **__: Any) -> NoReturn:

@@ -60,7 +60,7 @@ class Card:
             )
         pids = [process.pid for process in self._read("GetComputeRunningProcesses") or []]
         # In a container NVML reports the host's process numbers, so they can only be counted.
-        others = sum(map(_is_stranger, pids)) if os.getpid() in pids else len(pids) - own_processes
+        others = sum(map(is_stranger, pids)) if os.getpid() in pids else len(pids) - own_processes
         if others > 0:
             found.add(
                 "Another process was on the GPU while timing; if it was busy, the times are unreliable."
@@ -76,10 +76,9 @@ class Card:
             return None
 
 
-def _is_stranger(pid: int) -> bool:
-    ancestor = parent_of(pid)
-    if ancestor is None:
-        return False
-    while ancestor and ancestor != os.getpid():
-        ancestor = parent_of(ancestor)
-    return not ancestor
+def is_stranger(pid: int) -> bool:
+    """Whether it is alive, and neither this process nor one of its descendants."""
+    ancestor = pid if parent_of(pid) is not None else os.getpid()
+    while ancestor not in (0, os.getpid()):
+        ancestor = parent_of(ancestor) or 0
+    return ancestor == 0

@@ -4,7 +4,7 @@ import ast
 import dataclasses
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from .describe import Outline, outline
 from .protocol import TaskError
@@ -14,43 +14,47 @@ SEARCH_SECONDS = 20.0
 _SMALLEST_BATCH, _SMALLEST_SIZE = 2, 8
 
 
+Move = tuple[tuple[str, ...], int]
+"""Which literals to change, and to what."""
+
+
 def shrink(full: Outline, excess: Callable[[Outline], float]) -> Outline:
     """A version with `excess` at or below 1, or the nearest found. Batch sizes go first, then the largest."""
     source = full.task.spec
-    sizes = _size_literals(source)
-    best, stuck = full, set[tuple[str, ...]]()
+    sizes = original = _size_literals(source)
+    best, failed = full, set[Move]()
     deadline = time.process_time() + SEARCH_SECONDS
     while excess(best) > 1 and time.process_time() < deadline:
-        move = next((move for move in _moves(sizes, best, excess(best)) if move[0] not in stuck), None)
+        moves = _moves(sizes, original, best, hurry=excess(best) > 16)
+        move = next((move for move in moves if move not in failed), None)
         if move is None:
             break
-        keys, value = move
-        smaller = sizes | dict.fromkeys(keys, value)
+        smaller = sizes | dict.fromkeys(*move)
         attempt = _try(dataclasses.replace(source, literals=smaller))
         if attempt is not None and _volume(attempt) < _volume(best) and excess(attempt) <= excess(best):
             best, sizes = attempt, smaller
         else:
-            stuck.add(keys)
+            failed.add(move)
     return best
 
 
-def _moves(sizes: dict[str, int], current: Outline, excess: float) -> list[tuple[tuple[str, ...], int]]:
-    """Which literals to change to what, in order of preference."""
-    inputs = [tensor for tensor in tensors_in(current.inputs) if tensor.dim() > 1]
-    batch = inputs[0].shape[0] if inputs else None
+def _moves(sizes: dict[str, int], original: dict[str, int], current: Outline, hurry: bool) -> Iterator[Move]:
+    """In order of preference."""
+    batch = next((tensor.shape[0] for tensor in tensors_in(current.inputs) if tensor.dim() > 1), None)
     alike = defaultdict(list)
     for key, value in sizes.items():
         alike[value].append(key)
-    moves = []
     for value in sorted(alike, key=lambda value: (value != batch, -value)):
         floor = _SMALLEST_BATCH if value == batch else _SMALLEST_SIZE
-        # Odd sizes stay odd, so that masks are still needed. Far from the goal, take two halvings at once.
-        smaller = (value // (4 if excess > 16 and value >= 16 * floor else 2)) | (value & 1)
-        if floor <= smaller < value:
-            # Equal sizes often have to stay equal, so they are also tried together.
-            groups = dict.fromkeys([*((key,) for key in alike[value]), tuple(alike[value])])
-            moves += [(group, smaller) for group in groups]
-    return moves
+        smaller = value // (4 if hurry and value >= 16 * floor else 2)
+        # Sizes that differ go on differing, or swapped axes would pass. Odd ones stay odd, to need masks.
+        taken = {sizes[key] for key in sizes if original[key] != original[alike[value][0]]}
+        options = [size | (value & 1) for size in (smaller, smaller * 3 // 4, smaller * 5 // 4)]
+        for size in sorted(options, key=taken.__contains__):
+            # Equal sizes often have to stay equal. A batch size is first tried alone, to spare the others.
+            groups = [*((key,) for key in alike[value]), tuple(alike[value])]
+            if floor <= size < value and (size == options[0] or options[0] in taken):
+                yield from ((group, size) for group in (groups if value == batch else groups[::-1]))
 
 
 def _volume(sketch: Outline) -> int:

@@ -15,7 +15,10 @@ def worker():
         yield shared
 
 
-@pytest.mark.parametrize("case", CASES, ids=[f"{case['task']}-{case['name']}" for case in CASES])
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(case, id=case["name"], marks=pytest.mark.xdist_group(case["task"])) for case in CASES],
+)
 @pytest.mark.parametrize("machine", BOTH_MACHINES)
 def test_verdict(worker, machine, case):
     expected = case["verdict"] if machine == "gpu" else case.get("without_gpu", case["verdict"])

@@ -4,9 +4,10 @@ import pytest
 import torch
 
 from kcopilot.worker.bench import interpreter_excess, interpreter_sizes
+from kcopilot.worker.calibration import Calibration
 from kcopilot.worker.describe import describe, outline
 from kcopilot.worker.protocol import TaskError
-from kcopilot.worker.reference import Calibration, Reference
+from kcopilot.worker.reference import Reference
 from kcopilot.worker.tasks import Task, TaskSource
 from kcopilot.worker.trials import OWN, Trial
 
@@ -70,6 +71,11 @@ def test_sizes_that_must_agree_shrink_together_and_odd_ones_stay_odd():
     (rows, depth), (also_depth, _) = (tensor.shape for tensor in small.inputs)
     assert interpreter_excess(small) <= 1
     assert depth == also_depth and rows % 2 == 1
+
+
+def test_sizes_that_differ_still_differ_when_shrunk():
+    [small] = interpreter_sizes(outline(task("x + 1", "torch.rand(16, 64, 512, 1024)"))).inputs
+    assert len(set(small.shape)) == 4
 
 
 def test_a_task_that_names_cuda_opens_without_it():

@@ -96,6 +96,7 @@ class _Generator:
         assert spec.graph is not None
         self._spec, self._gpu, self._reference = spec, gpu, Reference(task.source)
         self._program = lower(spec.graph, spec.inputs, self._reference)
+        self._plans: dict[frozenset[tuple[str, int]], list[Step]] = {}
 
     def first(self) -> Move:
         steps, tunings = self._plan(Recipe())
@@ -120,6 +121,9 @@ class _Generator:
         return Draft(skill=move.skill, idea=move.idea, source=source, recipe=move.recipe.model_dump())
 
     def _plan(self, recipe: Recipe) -> tuple[list[Step], dict[Kernel, Tuning]]:
-        steps = plan(self._program, self._gpu, recipe.splits)
+        # Most moves only retune a kernel, so they share their parent's steps.
+        if (splits := frozenset(recipe.splits.items())) not in self._plans:
+            self._plans[splits] = plan(self._program, self._gpu, recipe.splits)
+        steps = self._plans[splits]
         kernels = [step for step in steps if isinstance(step, Kernel)]
         return steps, {k: recipe.tunings.get(k.key) or first_tuning(k, self._gpu) for k in kernels}

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from kcopilot.core.hardware import Gpu
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.recipe import Recipe, Tuning
-from kcopilot.proposers.builtin.tuning import LOOP_TILE, is_reasonable, tile_columns, useful_splits
+from kcopilot.proposers.builtin.tuning import (
+    FEWEST_ADJACENT,
+    LOOP_TILE,
+    is_reasonable,
+    tile_columns,
+    useful_splits,
+)
 
 _SHARE_WORTH_TUNING = 0.2
 """Of the heaviest kernel's traffic."""
@@ -72,8 +78,9 @@ def _reshapings(kernel: Kernel, tuning: Tuning) -> Iterator[tuple[str, str, dict
     rows, cols, warps = tuning.block_rows, tuning.block_cols, tuning.warps
     if cols and kernel.sweeps > 1 and not kernel.splits:
         idea = "Hold the whole row in registers, so that it is read once"
+        fewer = min(rows, FEWEST_ADJACENT if kernel.rows_are_adjacent else 1)
         held: dict[str, object] = {"block_cols": None, "online_softmax": False, "warps": 32}
-        yield "row-in-registers", idea, held if kernel.rows_are_adjacent else {**held, "block_rows": 1}
+        yield "row-in-registers", idea, {**held, "block_rows": fewer}
     for scale in (2, 0.5):
         new_rows, new_warps = int(rows * scale), int(warps * scale)
         if not kernel.columns:

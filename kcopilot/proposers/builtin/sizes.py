@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Size:
     def of(value: int | Symbol) -> Size:
         return Size(Fraction(value)) if isinstance(value, int) else Size(Fraction(1), ((value, 1),))
 
-    @property
+    @cached_property
     def traced(self) -> int:
         powers = (Fraction(symbol.traced) ** power for symbol, power in self.factors)
         return int(math.prod(powers, start=self.coefficient))

@@ -17,7 +17,7 @@ _REGISTER_TILE = 16384
 _MOST_PER_THREAD = 64
 """Beyond this many elements a thread spills, and the compiler takes many seconds."""
 _THREAD_LIMIT = 1024
-_FEWEST_ADJACENT = 32
+FEWEST_ADJACENT = 32
 """Rows side by side in memory that a tile needs to fill a 128-byte cache line."""
 _MOST_SPLITS = 1024
 _WORTH_A_LAUNCH = 32
@@ -46,13 +46,13 @@ def first_tuning(kernel: Kernel, gpu: Gpu) -> Tuning:
 
 def _first_tile(kernel: Kernel, most_rows: int) -> tuple[int, int | None]:
     width, is_strided = power_of_two(kernel.column_count.traced), kernel.rows_are_adjacent
-    fewest_rows = min(_FEWEST_ADJACENT, power_of_two(kernel.row_count.traced)) if is_strided else 1
+    fewest_rows = min(FEWEST_ADJACENT, power_of_two(kernel.row_count.traced)) if is_strided else 1
     # A single sweep gains nothing from holding a long row.
     room = _REGISTER_TILE // _rows_held(kernel) if kernel.sweeps > 1 else LOOP_TILE
     if width * fewest_rows <= room and not kernel.splits:
         return max(min((LOOP_TILE if is_strided else _ROW_TILE) // width, most_rows), fewest_rows), None
     # Longer runs of adjacent rows waste less of a cache line at their ends.
-    rows = max(min(4 * _FEWEST_ADJACENT, most_rows), fewest_rows) if is_strided else 1
+    rows = max(min(4 * FEWEST_ADJACENT, most_rows), fewest_rows) if is_strided else 1
     return rows, min(width, LOOP_TILE // rows)
 
 

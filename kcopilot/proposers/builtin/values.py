@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from kcopilot.proposers.builtin.sizes import Shape, Size, product
@@ -45,7 +46,7 @@ class Value:
     shape: Shape
     dtype: str
 
-    @property
+    @cached_property
     def count(self) -> Size:
         return product(self.shape)
 

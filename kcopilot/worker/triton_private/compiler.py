@@ -1,6 +1,7 @@
 """Triton's real compiler without a GPU, and what it knows about the kernels that it built."""
 
 import contextlib
+import operator
 import re
 import subprocess
 import tempfile
@@ -144,7 +145,8 @@ class CompileOnly:
             raise OutOfResources(kernel.metadata.shared, self._gpu["shared_per_block"], "shared memory")
         if threads > 1024:
             raise OutOfResources(threads, 1024, "threads")
-        grid = [*(named["grid"](named) if callable(named["grid"]) else named["grid"]), 1, 1][:3]
+        sizes = named["grid"](named) if callable(named["grid"]) else named["grid"]
+        grid = [operator.index(sizes[axis]) if axis < len(sizes) else 1 for axis in range(3)]
         for axis, (size, limit) in enumerate(zip(grid, _GRID_LIMITS, strict=True)):
             if size > limit:
                 raise ValueError(f"invalid argument: grid axis {axis} is {size}, over the limit of {limit}")
@@ -153,7 +155,7 @@ class CompileOnly:
         tensors = tensors_in([getattr(value, "base", value) for value in named.values()])
         return self._resources[kernel.hash] | {
             "name": kernel.name,
-            "blocks": int(grid[0] * grid[1] * grid[2]),
+            "blocks": grid[0] * grid[1] * grid[2],
             "threads": threads,
             "shared_bytes": kernel.metadata.shared,
             "tensor_bytes": sum(map(distinct_bytes, tensors)),

@@ -10,6 +10,8 @@ from kcopilot.core.task import Task, TaskSpec
 from kcopilot.proposers.builtin import drafts, why_nothing
 
 H100 = TARGETS["H100"]
+FEW_BYTES = 64
+"""ptxas may spill this much by choice, to fit one more program on a processor."""
 
 
 def task_of(forward, inputs="torch.randn(A, B)", *, init="pass", arguments="x", **sizes):

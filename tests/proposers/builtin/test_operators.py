@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.proposers.builtin.helpers import kernels_in, task_of
+from tests.proposers.builtin.helpers import FEW_BYTES, kernels_in, task_of
 
 OTHER_SIZES = {"A": 5, "B": 36, "C": 12}
 SPECIAL = (
@@ -58,7 +58,9 @@ def test_pointwise_operators(bench, values):
 def test_the_real_compiler_accepts_every_operator(compiler):
     """The interpreter is more lenient."""
     task = task_of(all_of(*UNARY, *REDUCTIONS, *ONE_AXIS).replace("D", "1"), A=512, B=20_000)
-    assert not any(kernel["spill_bytes"] > 64 for kernel in compiler.compile(task, compiler.first(task)))
+    assert not any(
+        kernel["spill_bytes"] > FEW_BYTES for kernel in compiler.compile(task, compiler.first(task))
+    )
 
 
 def test_small_arguments_keep_their_relative_accuracy(bench):
@@ -115,7 +117,7 @@ CASES = {
     "nested layers": (
         1,
         "self.net(x)",
-        "self.net = nn.Sequential(nn.Conv2d(c, c, 3, groups=c), nn.BatchNorm2d(c), nn.ELU(), nn.MaxPool2d(2))",
+        "self.net = nn.Sequential(nn.Conv2d(c, c, 3, groups=c), nn.BatchNorm2d(c), nn.ELU())",
         {"inputs": IMAGE},
     ),
     "transposed convolution": (
@@ -124,6 +126,7 @@ CASES = {
         "self.c = nn.ConvTranspose2d(c, 3, 2, 2)",
         {"inputs": IMAGE},
     ),
+    "pooling": (1, "F.avg_pool2d(F.max_pool2d(x, 2), (2, 1)).tanh()", "", {"inputs": IMAGE}),
     "linear over three axes": (1, "self.l(x).softmax(-1)", "self.l = nn.Linear(4, c)", {"inputs": IMAGE}),
     "a residual round a linear layer": (
         2,
@@ -135,6 +138,13 @@ CASES = {
     "an operator with two results": (1, "x.sort(1)[1] * 2", "", {}),
     "a scale from a size": (1, "x / math.sqrt(x.size(-1))", "", {}),
     "a scale from the size of an intermediate": (1, "h = x.t() + 1\nreturn h * h.shape[0] ** -0.5", "", {}),
+    "scales from two equal sizes": (
+        1,
+        "h = x + 1\nreturn h / h.size(0) + h * h.shape[1] ** 0.5",
+        "",
+        {"A": 320},
+    ),
+    "a mean by hand": (1, "h = x + 1\nreturn h.sum(0) / h.shape[0]", "", {"A": 320}),
     "a scale from the constructor": (1, "x * self.scale", "self.scale = 1 / math.sqrt(b + c)", {}),
     "a batch mean": (2, "F.kl_div(x, y.softmax(1), reduction='batchmean')", "", TWO),
     "a scalar argument": (1, "x * s", "", {"inputs": "torch.randn(A, B), B / 7", "arguments": "x, s"}),

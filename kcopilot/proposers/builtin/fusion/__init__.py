@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 
 from kcopilot.core.hardware import Gpu
 from kcopilot.proposers.builtin.fusion.fuser import Fuser, MustStore
@@ -88,12 +89,16 @@ class _Planner:
 
     def merge(self) -> None:
         """Lets a kernel store an earlier kernel's results as it passes them, where it would reload them."""
-        for early in [step for step in self.steps if isinstance(step, Kernel)]:
-            early = next(s for s in self.steps if isinstance(s, Kernel) and s.key == early.key)
-            late = next((step for step in self.steps if set(tensors_read(step)) & set(early.writes)), None)
-            if isinstance(late, Kernel) and (merged := self._merged(early, late)):
-                self.steps[self.steps.index(late)] = merged
-                self.steps.remove(early)
+        reads = cache(lambda step: frozenset(tensors_read(step)))
+        position = 0
+        while position < len(self.steps):
+            early, later = self.steps[position], self.steps[position + 1 :]
+            if isinstance(early, Kernel):
+                late = next((step for step in later if not reads(step).isdisjoint(early.writes)), None)
+                if isinstance(late, Kernel) and (merged := self._merged(early, late)):
+                    self.steps[position:] = [merged if step is late else step for step in later]
+                    continue
+            position += 1
 
     def _merged(self, early: Kernel, late: Kernel) -> Kernel | None:
         reads_a_view = any(isinstance(value, View) for value in late.reads)

@@ -105,11 +105,11 @@ class Kernel:
     def key(self) -> str:
         return self.stores[0].tensor.key
 
-    @property
+    @cached_property
     def row_count(self) -> Size:
         return extent(self.rows)
 
-    @property
+    @cached_property
     def column_count(self) -> Size:
         return extent(self.columns)
 
@@ -125,7 +125,7 @@ class Kernel:
     def folds(self) -> list[Fold]:
         return [item for item in self.expressions if isinstance(item, Fold)]
 
-    @property
+    @cached_property
     def reads(self) -> list[Value]:
         return list(dict.fromkeys(load.tensor for load in self.loads))
 

@@ -4,7 +4,8 @@ import math
 from functools import partial
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Operand, Rules
-from kcopilot.proposers.builtin.values import Number, Value
+from kcopilot.proposers.builtin.sizes import Shape
+from kcopilot.proposers.builtin.values import Number, Outcome, Reduce, Reshape, Value
 
 RULES = Rules()
 
@@ -70,11 +71,19 @@ def add(b: Builder, left: Value, right: Operand, alpha: float = 1, function: str
 RULES["sub"] = partial(add, function="sub")
 
 
-def _factor(b: Builder, operand: Operand, other: Operand) -> Operand:
-    """A factor or divisor may be a size in disguise: a batch mean, or attention's scale."""
-    nearby = reversed(other.shape) if isinstance(other, Value) else ()
-    inputs = [size for value in b.inputs for size in (*value.shape, value.count)]
-    return b.traced(operand, [*nearby, *inputs])
+def _factor(b: Builder, operand: Operand, tensor: Operand) -> Operand:
+    if isinstance(operand, Value | Number) or not isinstance(tensor, Value):
+        return operand
+    inputs = [size for x in b.inputs for size in (*x.shape, x.count)]
+    return b.constants.factor(operand, _before_reduction(tensor), inputs)
+
+
+def _before_reduction(value: Value) -> Shape:
+    """A sum is divided by a size of what was summed."""
+    origin = value
+    while isinstance(origin, Outcome | Reshape):
+        origin = origin.source
+    return origin.source.shape if isinstance(origin, Reduce) else value.shape
 
 
 @RULES.register("mul")

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from kcopilot.core.task import Graph, TensorSpec
-from kcopilot.proposers.builtin.sizes import Setting, Size
+from kcopilot.proposers.builtin.sizes import Setting, Shape, Size
 from kcopilot.proposers.builtin.source.formulas import Formula, follow_forward
 from kcopilot.proposers.builtin.source.reference import Reference, walk
 from kcopilot.proposers.builtin.unsupported import Unsupported
@@ -31,6 +31,7 @@ class Constants:
     def __init__(self, reference: Reference, inputs: list[TensorSpec | None], graph: Graph) -> None:
         forward, scalars = follow_forward(reference, inputs)
         self._formulas = [item for item in forward.operands if isinstance(item.value, int | float)]
+        self._axes = forward.axes
         self._literals = _literals(reference)
         self._in_graph = Counter(
             argument
@@ -62,6 +63,16 @@ class Constants:
                 if size.factors and math.isclose(size.traced**power, value, rel_tol=1e-12):
                     return Number(value, formula, size, "count" if power == 1 else "scale")
         return Number(value)
+
+    def factor(self, value: bool | int | float, shape: Shape, others: Iterable[Size]) -> Number:
+        """What scales a tensor may be a size in disguise: a batch mean, or attention's scale."""
+        named = [(axis, shape[axis]) for axis in self._axes if -len(shape) <= axis < len(shape)]
+        number = self.number(value, [*(size for _, size in named), *reversed(shape), *others])
+        if used := [axis for axis, size in named if size == number.size]:
+            # To the back of the queue, in case a loop comes round to it again.
+            self._axes.remove(used[0])
+            self._axes.append(used[0])
+        return number
 
     def setting(self, value: int, *, of_sizes: bool) -> Size | None:
         """The integer as forward computes it: from its inputs' sizes, or from attributes alone."""

@@ -29,7 +29,14 @@ class _Tensor:
     count: Formula
 
 
-_Known = Formula | _Tensor | tuple["_Known", ...] | None
+@dataclass(frozen=True)
+class _SizeAlong:
+    """Computed from `h.shape[axis]`, where the shape of `h` is not known here."""
+
+    axis: int
+
+
+_Known = Formula | _Tensor | _SizeAlong | tuple["_Known", ...] | None
 _LONGEST_CODE = 200
 _OPERATORS: dict[type[ast.AST], tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Add: ("+", operator.add),
@@ -56,6 +63,8 @@ class Scope:
         self.known = dict(known or {})
         self.operands: list[Formula] = []
         """The scalars that meet something unknown, such as a tensor, in the order of evaluation."""
+        self.axes: list[int] = []
+        """Likewise, the axis of each size of an intermediate tensor that takes part in arithmetic."""
         self.tensor_literals: list[Formula | None] = []
         """The argument of each `torch.tensor(...)`."""
 
@@ -105,15 +114,21 @@ class Scope:
                 match self.evaluate(owner), self.evaluate(key):
                     case tuple(sequence), Formula(int(at)) if -len(sequence) <= at < len(sequence):
                         return sequence[at]
+                    case None, Formula(int(at)) if isinstance(owner, ast.Attribute) and owner.attr == "shape":
+                        return _SizeAlong(at)
                     case _, other:
                         self._note(other)
             case _:
                 self._give_up(node)
         return None
 
-    def _compute(self, template: str, function: Callable[..., Any], *nodes: ast.expr) -> Formula | None:
+    def _compute(self, template: str, function: Callable[..., Any], *nodes: ast.expr) -> _Known:
         operands = tuple(map(self.evaluate, nodes))
         known = [item for item in operands if isinstance(item, Formula)]
+        if sizes := [item for item in operands if isinstance(item, _SizeAlong)]:
+            if None not in operands:
+                return sizes[0]
+            self.axes.append(sizes[0].axis)
         if len(known) < len(operands) or not all(isinstance(item.value, int | float) for item in known):
             self._note(operands)
             return None

@@ -1,0 +1,142 @@
+"""Finds, once for a task, the trials that suit it and each output's tolerance in each."""
+
+import copy
+import math
+from dataclasses import dataclass, field
+
+import torch
+from torch.utils._pytree import tree_map_only
+
+from .describe import Outline
+from .outputs import canonical
+from .reference import Reference
+from .sharing import span
+from .tasks import reseed, tensors_in
+from .tolerance import (
+    LOOSEST,
+    Tolerance,
+    is_exact,
+    largest_error,
+    output_scale,
+    relative_tolerance,
+    sample_of,
+    widened,
+)
+from .trials import CHUNK, OWN, VARIATIONS, Trial
+
+# An output of few elements needs several draws to show its scale and its error.
+_ENOUGH_ELEMENTS, _MOST_DRAWS, _MOST_COSTLY_DRAWS = 2**11, 8, 3
+_COSTLY_FLOPS = {"cpu": 2**29, "cuda": 2**40}
+
+
+@dataclass
+class _Survey:
+    """What a reference returns on one kind of input, output by output."""
+
+    finite: bool = True
+    constant: bool = True
+    scales: list[float] = field(default_factory=list)
+    errors: list[float] = field(default_factory=list)
+
+
+class Calibration:
+    def __init__(
+        self, reference: Reference, small: Reference, sketch: Outline, atol: float | None, rtol: float | None
+    ) -> None:
+        """`small` is the reference itself, or a version at sizes where a float64 copy is affordable."""
+        self._reference, self._small, self._sketch = reference, small, sketch
+        self._exact: torch.nn.Module | None = copy.deepcopy(small.model).double()
+        self._atol, self._rtol = atol, rtol
+        self.notes: list[str] = []
+        self.tolerances: dict[Trial, list[Tolerance]] = {}
+
+        own = self._survey(OWN)
+        self._admit(OWN, own)
+        if not self._is_sound(own):
+            self.notes.append(
+                "The reference is so sensitive to rounding that the tolerance is at its ceiling of "
+                f"{LOOSEST:g} of the output's scale; a subtle fault could pass."
+            )
+        always_constant = own.constant
+        for options in VARIATIONS:
+            for trial in options:
+                survey = self._survey(trial)
+                if (survey.finite or not own.finite) and self._is_sound(survey):
+                    self._admit(trial, survey)
+                    always_constant &= survey.constant
+                    break
+        if always_constant:
+            self.notes.append(
+                "The reference is degenerate: its output is one constant on every input tried, so a match "
+                "proves little and a speed-up means nothing."
+            )
+        elif own.constant:
+            self.notes.append("The reference is degenerate on the task's own inputs: its output is constant.")
+        del self._exact, self._small
+
+    def _relative(self, survey: _Survey) -> list[float]:
+        sketch = self._sketch
+        tensors = tensors_in(sketch.inputs) + sketch.weights + sketch.outputs
+        reduced = any(tensor.is_floating_point() and tensor.element_size() < 4 for tensor in tensors)
+        return [
+            0.0
+            if is_exact(output.dtype)
+            else relative_tolerance(output.dtype, error, sketch.arithmetic == "tf32", reduced)
+            for output, error in zip(sketch.outputs, survey.errors, strict=True)
+        ]
+
+    def _is_sound(self, survey: _Survey) -> bool:
+        """Whether the reference is well enough conditioned on these inputs to judge anything."""
+        return max(self._relative(survey)) <= LOOSEST
+
+    def _admit(self, trial: Trial, survey: _Survey) -> None:
+        self.tolerances[trial] = [
+            Tolerance(
+                atol=min(relative, LOOSEST) * scale if self._atol is None else self._atol,
+                rtol=min(relative, LOOSEST) if self._rtol is None else self._rtol,
+            )
+            for relative, scale in zip(self._relative(survey), survey.scales, strict=True)
+        ]
+
+    def _survey(self, trial: Trial) -> _Survey:
+        survey = self._observe(self._reference, trial)
+        if self._small is not self._reference:
+            survey.errors = self._observe(self._small, trial).errors
+        return survey
+
+    def _observe(self, reference: Reference, trial: Trial) -> _Survey:
+        survey = _Survey()
+        samples: list[list[torch.Tensor]] = [[] for _ in self._sketch.outputs]
+        pairs: list[list[tuple[torch.Tensor, torch.Tensor]]] = [[] for _ in self._sketch.outputs]
+        for seed in range(self._draws()):
+            outputs = tensors_in(reference.run(reference.draw(trial, seed), seed))
+            exact = self._run_exactly(trial, seed) if reference is self._small else None
+            for index, output in enumerate(outputs):
+                survey.finite &= all(bool(part.isfinite().all()) for part in span(output).split(CHUNK))
+                samples[index].append(sample_of(output))
+                pairs[index] += [(output, exact[index])] if exact else []
+        for values, compared in zip(map(torch.cat, samples), pairs, strict=True):
+            scale = output_scale(values)
+            survey.constant &= bool((values == values[:1]).all())
+            survey.scales.append(scale)
+            survey.errors.append(max((largest_error(*pair, scale) for pair in compared), default=0.0))
+        return survey
+
+    def _draws(self) -> int:
+        costly = self._sketch.flops > _COSTLY_FLOPS[self._reference.task.device.type]
+        elements = max(1, min(output.numel() for output in self._sketch.outputs))
+        return min(math.ceil(_ENOUGH_ELEMENTS / elements), _MOST_COSTLY_DRAWS if costly else _MOST_DRAWS)
+
+    def _run_exactly(self, trial: Trial, seed: int) -> list[torch.Tensor] | None:
+        if self._exact is None:
+            return None
+        drawn = self._small.draw(trial, seed)
+        inputs = tree_map_only(torch.Tensor, lambda t: t if is_exact(t.dtype) else widened(t), drawn)
+        reseed(seed)
+        try:
+            with self._small.task.placing():
+                return tensors_in(canonical(self._exact(*inputs)))
+        except Exception:
+            self._exact = None
+            self.notes.append("The reference does not run in float64, so the tolerance is its dtype's floor.")
+            return None
