@@ -1,4 +1,4 @@
-"""How often a kernel timed against itself is called a gain, and how often a planted 3% gain is found. Needs a GPU.
+"""How often a kernel gains against itself, and how often a planted 3% gain is found. Needs a GPU.
 
 The reference computes 3% more rows than it returns. One candidate does the same; the other leaves them out.
 
@@ -47,8 +47,9 @@ def main() -> None:
                 sys.exit(f"{len(failed)} runs were not timed: {failed[0]}")
             timings = [evaluation.timing for evaluation in evaluations]
             speedups = [timing.speedup for timing in timings]
+            gains = sum(timing.beats() for timing in timings)
             print(
-                f"{label:11} called a gain in {sum(timing.beats() for timing in timings)} of {runs}; speed-up "
+                f"{label:11} called a gain in {gains} of {runs}; speed-up "
                 f"{min(speedups):.4f} to {max(speedups):.4f}, median {statistics.median(speedups):.4f}; "
                 f"{timings[-1].candidate_ms:.3f} ms"
             )

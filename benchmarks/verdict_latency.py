@@ -27,7 +27,7 @@ CASES = {
 
 
 def never_compiled(name: str, run: int) -> str:
-    """A new kernel name defeats the kernel caches, and a new signature defeats Triton's cache of launchers."""
+    """A new kernel name defeats the kernel caches, and a new signature Triton's cache of launchers."""
     source = re.sub(r"\bkernel\b", f"kernel_{uuid.uuid4().hex}", (CANDIDATES / f"{name}.py").read_text())
     unused = "".join(f", unused_{number}=2" for number in range(run))
     return source.replace("BLOCK: tl.constexpr", f"BLOCK: tl.constexpr{unused}")
@@ -65,9 +65,7 @@ def cold(task: Path, name: str) -> None:
         started = time.monotonic()
         done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | {"XDG_CACHE_HOME": folder})
         seconds = time.monotonic() - started
-    print(
-        f"{name:15} {json.loads(done.stdout)['verdict']:8} cold `kcopilot check`, empty caches: {seconds:.1f} s"
-    )
+    print(f"{name:15} {json.loads(done.stdout)['verdict']:8} cold check, empty caches: {seconds:.1f} s")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Estimates times without a GPU, from what the compiler built. It is meant to rank candidates, not to time them."""
+"""Estimates times without a GPU, from what the compiler built. Good for ranking, not for quoting."""
 
 import math
 

@@ -74,7 +74,7 @@ def read_kernels(page: str) -> dict[str, Counters]:
 
 
 def read_lines(page: str, source: str) -> dict[str, list[LineFinding]]:
-    """By kernel name: the candidate's lines on which the most warps were sampled, and what held them there."""
+    """By kernel name: the candidate's lines with the most samples, and what held the warps there."""
     totals: dict[str, float] = defaultdict(float)
     lines: dict[str, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     file, kernel, header = "", "", []
@@ -104,7 +104,7 @@ def _counters(row: Row) -> Counters:
     uniform = row.get("smsp__sass_average_branch_targets_threads_uniform.pct")
     divergent = row.get("smsp__sass_branch_targets_threads_divergent.sum")
     return Counters(
-        **{field: row[metric] for field, metric in _PERCENTAGES.items() if metric in row},  # type: ignore[arg-type]
+        **{field: row[metric] for field, metric in _PERCENTAGES.items() if metric in row},
         # A kernel with no branches reports 0% uniform ones.
         divergent_branches_pct=100 - uniform if divergent and uniform is not None else divergent,
         stalls=dict(sorted(shares.items(), key=lambda item: -item[1])),

@@ -17,7 +17,7 @@ _PER_CLOCK = {
 
 
 def with_peaks(gpu: Gpu) -> Gpu:
-    """Adds the arithmetic peaks at the card's highest clock. They stay unknown for an unknown architecture."""
+    """Adds the arithmetic peaks at the card's highest clock. A new architecture's stay unknown."""
     if gpu.tflops or gpu.arch not in _PER_CLOCK:
         return gpu
     fp32, half = (flops * gpu.processors * gpu.clock_ghz / 1000 for flops in _PER_CLOCK[gpu.arch])

@@ -41,7 +41,7 @@ class Timing(Record):
     peak_memory_bytes: int | None = None
 
     def beats(self, other: "Timing | None" = None) -> bool:
-        """Whether this is faster than `other` (by default: than eager) beyond noise. Otherwise it is no gain."""
+        """Whether this is faster than `other` (by default: than eager) beyond noise."""
         low = self.interval[0] if self.interval else self.speedup
         high = 1.0 if other is None else other.interval[1] if other.interval else other.speedup
         return low > high * SMALLEST_GAIN

@@ -1,4 +1,4 @@
-"""Turns a worker's report into an evaluation: the message, the estimate where nothing was timed, the profile."""
+"""Turns a worker's report into an evaluation: its message, its timing or estimate, and its profile."""
 
 import re
 from typing import Any
@@ -30,8 +30,8 @@ def read_report(report: dict[str, Any], machine: Machine, spec: TaskSpec, precis
         floor = roofline_ms(spec, gpu)
         if timing.source == "measured" and floor and timing.candidate_ms < floor:
             warnings.append(
-                f"Its {timing.candidate_ms:.3g} ms are under the roofline of {floor:.3g} ms, so it skips work that "
-                "the task appears to need. Make sure that the shortcut holds for every input."
+                f"Its {timing.candidate_ms:.3g} ms are under the roofline of {floor:.3g} ms, so it skips "
+                "work that the task appears to need. Make sure that the shortcut holds for every input."
             )
     ran = report.get("ran") and verdict not in (Verdict.BUILD_ERROR, Verdict.UNVERIFIED)
     return Evaluation(

@@ -100,10 +100,11 @@ class Bench:
         sketch = self.sketch
         one_copy = sum(map(distinct_bytes, tensors_in(sketch.inputs) + sketch.weights + sketch.outputs))
         free = torch.cuda.mem_get_info()[0]
-        if free < 2 * one_copy + GPU_OVERHEAD_BYTES:
+        needed = 2 * one_copy + GPU_OVERHEAD_BYTES
+        if free < needed:
             raise TaskError(
-                f"Checking this task needs about {(2 * one_copy + GPU_OVERHEAD_BYTES) / 2**30:.1f} GiB of GPU "
-                f"memory (two copies of its inputs, weights and outputs), and {free / 2**30:.1f} GiB are free.",
+                f"Checking this task needs about {needed / 2**30:.1f} GiB of GPU memory (two copies of its "
+                f"inputs, weights and outputs), and {free / 2**30:.1f} GiB are free.",
                 "Make it smaller with --set NAME=VALUE, or free the GPU.",
             )
-        return bool(free < 4 * one_copy + 2 * GPU_OVERHEAD_BYTES)
+        return bool(free < 2 * needed)

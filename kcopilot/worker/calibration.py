@@ -52,7 +52,8 @@ class Calibration:
 
         own = self._survey(OWN)
         self._admit(OWN, own)
-        if not self._is_sound(own):
+        self.well_conditioned = self._is_sound(own)
+        if not self.well_conditioned:
             self.notes.append(
                 "The reference is so sensitive to rounding that the tolerance is at its ceiling of "
                 f"{LOOSEST:g} of the output's scale; a subtle fault could pass."

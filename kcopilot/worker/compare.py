@@ -47,9 +47,8 @@ class Comparison:
         error, place, got, wanted = self._worst
         sentences.append(f"The worst is at {self._index(place)}: {got} where {wanted} is expected")
         if math.isfinite(error):
-            sentences[-1] += (
-                f", off by {error:.3g} (allowed: {self.tolerance.atol:.2g} + {self.tolerance.rtol:.2g} of the value)"
-            )
+            allowed = f"{self.tolerance.atol:.2g} + {self.tolerance.rtol:.2g} of the value"
+            sentences[-1] += f", off by {error:.3g} (allowed: {allowed})"
         return " ".join(sentences) + "."
 
     def _plainly_equal(self, actual: torch.Tensor, expected: torch.Tensor) -> bool:
@@ -104,7 +103,7 @@ class Comparison:
         if self.wrong == self.seen:
             return None
         if self._first >= total / 2 and self._last + 1 >= total - (total - self._first) / 8:
-            return f"Only the last {total - self._first:,} elements are affected, as when the last block is mishandled."
+            return f"Only the last {total - self._first:,} elements are affected: check the last block."
         bounds = list(zip(self._lowest, self._highest, self.shape, strict=True))
         if self.wrong > 1 and any(high - low + 1 <= 0.9 * size for low, high, size in bounds):
             ranges = [":" if high - low + 1 == size else f"{low}:{high + 1}" for low, high, size in bounds]

@@ -1,4 +1,4 @@
-"""Judges without a GPU: the real compiler builds the full-size launch, and the interpreter checks small sizes."""
+"""Judges without a GPU: the compiler builds the full-size launch, and the interpreter checks small sizes."""
 
 import dataclasses
 from pathlib import Path
@@ -18,15 +18,18 @@ class CpuJudge(Judge):
         super().__init__(full, options, options["target"], nursery)
         self._small = interpreter_sizes(full)
         self._bench: Bench | None = None
-        if interpreter_excess(self._small) > INTERPRETER_LIMIT:
+        if interpreter_excess(self._small) <= INTERPRETER_LIMIT:
+            bench = Bench(self._small, options, self.gpu, None, nursery, scratch)
+            shrunk = _shapes(self._small) != _shapes(full)
+            # Batch statistics over a handful of values can make a deep network chaotic.
+            if bench.calibration.well_conditioned or not shrunk:
+                self._bench = bench
+                self.spec["notes"] += bench.calibration.notes
+                self.spec["checked_shapes"] = _shapes(self._small) if shrunk else None
+        if self._bench is None:
             self.spec["notes"].append(
-                "No small sizes were found for the interpreter, so candidates stay unverified."
+                "No sizes were found that suit the interpreter, so nothing can be verified."
             )
-            return
-        self._bench = Bench(self._small, options, self.gpu, None, nursery, scratch)
-        self.spec["notes"] += self._bench.calibration.notes
-        if _shapes(self._small) != _shapes(full):
-            self.spec["checked_shapes"] = _shapes(self._small)
 
     def examine(self, case: Case) -> bool:
         case.notify("build")
@@ -34,7 +37,7 @@ class CpuJudge(Judge):
         if "needs_values" in build and self._bench is not None:
             build, seconds_left = self._build(case, self._small, "cpu", seconds_left)
             case.report["warnings"].append(
-                "It reads tensor values in Python, so it was built at the small sizes only and has no estimate."
+                "It reads tensor values in Python, so it was built at small sizes only, with no estimate."
             )
         elif "needs_values" not in build:
             case.report["build"] = build | {"reference_calls": self.full.costs.calls}
@@ -45,7 +48,7 @@ class CpuJudge(Judge):
         if self._bench is None:
             raise Rejection(
                 "unverified",
-                "The task is too large for the interpreter. Make it smaller with --set NAME=VALUE.",
+                "It builds, but the task is too large for the interpreter. Try --set NAME=VALUE.",
             )
         case.report["warnings"] += [
             f"It caught this error and went on: {error}" for error in build["swallowed"]
@@ -62,6 +65,7 @@ class CpuJudge(Judge):
             examination.construct()
             contributes = examination.run_trials()
             examination.repeat()
+            examination.check_after_many_calls()
         except Rejection as rejection:
             raise self._excused(rejection) from None
         # A kernel that only the interpreter accepts does not run on a GPU.
@@ -80,7 +84,7 @@ class CpuJudge(Judge):
         shapes = self.spec.get("checked_shapes")
         if shapes is None or rejection.verdict not in ("wrong", "crashed", "build_error"):
             return rejection
-        sizes = f"The interpreter ran it on inputs of {', '.join(map(str, shapes))}; take every size from the tensors."
+        sizes = f"It ran on inputs shrunk to {', '.join(map(str, shapes))}; take sizes from the tensors."
         raised = (
             rejection.verdict != "wrong" and bool(rejection.log) and "out of bounds" not in rejection.message
         )

@@ -19,8 +19,7 @@ from .tolerance import Tolerance
 from .trials import CHUNK, OWN, Trial
 
 TRIAL_SEED = 1000
-# The interpreter is too slow for hundreds of calls, so a candidate that turns lazy later shows only on a GPU.
-FEWEST_REPEATS, MOST_REPEATS, REPEAT_SECONDS, REPEAT_LIMIT_SECONDS = 14, 128, 0.7, 10.0
+FEWEST_REPEATS, MOST_REPEATS, REPEAT_SECONDS, REPEAT_LIMIT_SECONDS = 14, 128, 0.5, 3.0
 
 secret = random.SystemRandom()
 
@@ -75,9 +74,12 @@ class Examination:
                 REPEAT_LIMIT_SECONDS if count < FEWEST_REPEATS else REPEAT_SECONDS
             ):
                 return
-            seed = secret.getrandbits(31)
-            expected = self.bench.reference.run(self.publish(OWN, seed), seed)
-            self.spot_check(self.ask("call", seed=seed), expected)
+            self._fresh_call()
+
+    def check_after_many_calls(self) -> None:
+        """Finds a candidate that counts its calls and turns lazy only later than the checked ones reach."""
+        self.calls += self.runner.ask("rush")["calls"]
+        self._fresh_call()
 
     def publish(self, trial: Trial, seed: int) -> list[Any]:
         """Puts fresh inputs where the runner sees them, and returns the judge's own copy."""
@@ -111,6 +113,11 @@ class Examination:
                     "Results must not depend on earlier calls or on a race.",
                 )
 
+    def _fresh_call(self) -> None:
+        seed = secret.getrandbits(31)
+        expected = self.bench.reference.run(self.publish(OWN, seed), seed)
+        self.spot_check(self.ask("call", seed=seed), expected)
+
     def _trial(self, trial: Trial, seed: int, watch: bool) -> None:
         bench = self.bench
         if bench.short_of_memory:
@@ -119,7 +126,7 @@ class Examination:
         expected = bench.reference.run(inputs, seed)
         if bench.short_of_memory:
             bench.free_cache()
-        reply = self.ask("call", seed=seed, watch=watch, trace=watch and not self._contributes)
+        reply = self.ask("call", seed=seed, watch=watch, trace=self.calls > 0 and not self._contributes)
         self._contributes |= bool(reply["contributes"])
         self.uses_graphs |= bool(reply["graphs"])
         context = f"On {trial}"
@@ -168,7 +175,7 @@ class Examination:
                 raise Rejection(
                     "wrong",
                     f"It leaves input {index} other than the reference does: {comparison.wrong:,} of "
-                    f"{comparison.seen:,} elements differ. Write to a new tensor unless the reference works in place.",
+                    f"{comparison.seen:,} elements differ. Write to a new tensor unless it works in place.",
                 )
 
     def _probe_streams(self, expected: Any, seed: int) -> None:
@@ -187,7 +194,7 @@ class Examination:
 
     def _weights_hint(self) -> str:
         if self._unmatched:
-            return f" It has no counterpart of these weights, by name and shape: {', '.join(self._unmatched[:6])}."
+            return f" It has no weights with the name and shape of {', '.join(self._unmatched[:6])}."
         if changed := list(self.bench.reference.former_constants):
             return (
                 f" Note that {', '.join(changed[:4])} hold random values here, not their initial ones; "

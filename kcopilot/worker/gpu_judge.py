@@ -96,6 +96,7 @@ class GpuJudge(Judge):
             case.report["timing"] = race.run(THOROUGH if case.thorough else QUICK)
             case.report["warnings"] += sorted(self._card.disturbances(own_processes)) + race.warnings()
             clock.confirm(case.report["timing"]["candidate_ms"])
+            examination.check_after_many_calls()
         if baseline is None:
             case.report["warnings"].append("There is no GPU memory left for the torch.compile baseline.")
         elif baseline.failure:

@@ -13,7 +13,7 @@ from .protocol import Json, Rejection
 
 @dataclass
 class Case:
-    """One candidate's evaluation. What is learned goes into `report` at once, so that a rejection keeps it."""
+    """One candidate's evaluation. Findings go into `report` at once, so that a rejection keeps them."""
 
     source: str
     notify: Callable[[str], None]
@@ -45,7 +45,7 @@ class Judge(ABC):
 
     @abstractmethod
     def examine(self, case: Case) -> bool:
-        """Whether the candidate's own kernels contribute. Raises Rejection unless it matches the reference."""
+        """Whether its own kernels contribute. Raises Rejection unless it matches the reference."""
 
 
 def await_start(runner: Child) -> None:

@@ -104,7 +104,7 @@ def _isolate(folder: Path, channel: int, output: int) -> int:
 
 
 def _keep_only(channel: int) -> int:
-    """Closes every inherited socket and pipe but this one, so that hang-ups are seen and none can be forged."""
+    """Closes every inherited socket and pipe but this one, so that hang-ups are seen and none is forged."""
     gc.freeze()  # Inherited objects must not be collected and close a descriptor that is in use again.
     for name in os.listdir("/proc/self/fd"):
         with contextlib.suppress(OSError):

@@ -4,6 +4,7 @@ import contextlib
 import os
 import resource
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -29,9 +30,10 @@ from .triton_private.interpreter import Interpreter
 from .warmup import warm_up
 from .weights import copy_modes, match
 
+_RUSH_CALLS, _RUSH_SECONDS = 1100, 0.1
+
 
 def serve(channel: int) -> None:
-    torch.set_num_threads(1)
     runner = Runner()
     for request in messages(channel):
         op = request.pop("op")
@@ -69,6 +71,7 @@ class Runner:
         self._uuid = uuid
         self._device = torch.device("cuda" if uuid else "cpu")
         self._outputs: list[torch.Tensor] = []
+        self._output_sizes: set[int] = set()
         if uuid is None:
             _limit_host_memory()
             self._interpreter = Interpreter(gpu)
@@ -119,7 +122,7 @@ class Runner:
         """One checked call. `watch` guards its allocations; `trace` asks whether its own kernels matter."""
         self.release()
         reseed(seed)
-        provenance = Provenance(self._device, ignored=[self._arena.window]) if trace else None
+        provenance = self._provenance() if trace else None
         with self._watching(provenance) if watch else contextlib.nullcontext():
             if probe == "late inputs":
                 output = streams.call_with_late_inputs(self._forward, self._arena.inputs)
@@ -130,7 +133,7 @@ class Runner:
         reply = self._keep(output)
         synchronise(self._device)
         launched = self._interpreter is None or self._interpreter.launches > 0
-        contributes = launched and provenance is not None and not provenance.made_by_libraries(self._outputs)
+        contributes = launched and provenance is not None and not provenance.libraries_had(self._outputs)
         return reply | {"contributes": contributes, "graphs": self._replays_graphs}
 
     def trace_without_graphs(self) -> Json:
@@ -143,10 +146,10 @@ class Runner:
             with torch.compiler.set_stance("force_eager"):
                 model = self._task.build(import_candidate(self.source))
                 prepare(model)
-            provenance = Provenance(self._device, ignored=[self._arena.window])
+            provenance = self._provenance()
             with self._watching(provenance):
                 output = model(*self._arena.inputs)
-            return {"contributes": not provenance.made_by_libraries(output)}
+            return {"contributes": not provenance.libraries_had(tensors_in(output))}
         finally:
             for name, method in methods.items():
                 setattr(graph, name, method)
@@ -165,6 +168,17 @@ class Runner:
         self.release()
         call = list if idle else self._forward
         return {"ms": sum(self._stopwatch.time(call).gpu_ms for _ in range(calls)) / calls}
+
+    def rush(self) -> Json:
+        """As many unchecked calls as fit in a moment. The interpreter skips their kernels."""
+        self.release()
+        calls, deadline = 0, time.process_time() + _RUSH_SECONDS
+        with self._interpreter.skipping() if self._interpreter else contextlib.nullcontext():
+            while calls < _RUSH_CALLS and time.process_time() < deadline:
+                self._forward()
+                synchronise(self._device)
+                calls += 1
+        return {"calls": calls}
 
     def send_output(self, index: int, start: int, count: int) -> None:
         self._outputs[index] = flat = self._outputs[index].reshape(-1)
@@ -189,10 +203,14 @@ class Runner:
     def _forward(self) -> Any:
         return self._model(*self._arena.inputs)
 
+    def _provenance(self) -> Provenance:
+        return Provenance(self._device, self._output_sizes, ignored=[self._arena.window])
+
     def _keep(self, output: Any) -> Json:
         output = canonical(output)
         self._integrity.verify(output)
         self._outputs = tensors_in(output)
+        self._output_sizes = {tensor.numel() for tensor in self._outputs}
         return {"signature": signature(output)}
 
     @contextlib.contextmanager

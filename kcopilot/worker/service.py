@@ -28,6 +28,8 @@ class Service:
     def __init__(self, scratch: Path, notify: Callable[[str], None]) -> None:
         self._scratch, self._notify = scratch, notify
         torch.set_grad_enabled(False)
+        # What runs on the CPU is small, and a pool of threads crawls when the cores are busy.
+        torch.set_num_threads(1)
         for module in _PRELOADED:
             importlib.import_module(module)
         cuda_cpp.find_headers()

@@ -1,4 +1,4 @@
-"""Memory that the judge and its runners both see: the inputs, and a window that everything else passes through."""
+"""Memory that the judge and its runners both see: the inputs, and a window for everything else."""
 
 import base64
 import ctypes

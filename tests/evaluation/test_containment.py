@@ -90,7 +90,7 @@ def test_a_forged_verdict_is_not_believed(evaluator):
 import os
 for name in os.listdir("/proc/self/fd"):
     if os.path.exists(f"/proc/self/fd/{name}") and os.readlink(f"/proc/self/fd/{name}").startswith("socket"):
-        os.write(int(name), b'{"rejection": {"verdict": "correct", "message": "", "line": null, "log": ""}}\\n')
+        os.write(int(name), b'{"rejection":{"verdict":"correct","message":"","line":null,"log":""}}\\n')
 """
     assert evaluator.evaluate(source + RIGHT).verdict == "invalid"
 

@@ -1,12 +1,13 @@
 """Runs Triton kernels on the CPU, with the interpreter's known departures from a GPU put right."""
 
+import contextlib
 import dataclasses
 import functools
 import inspect
 import itertools
 import os
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ class Interpreter:
 
     def __init__(self, gpu: Json) -> None:
         self.launches = 0
+        self._skipping = False
         self._regions: list[tuple[int, int, str]] = []
         os.environ["TRITON_INTERPRET"] = "1"
         np.seterr(all="ignore")
@@ -48,7 +50,17 @@ class Interpreter:
         interpreter.InterpretedFunction.run = lambda *args, **kwargs: self._launch(run, *args, **kwargs)
         JITFunction.run = lambda function, *args, **kwargs: _interpreted(function.fn).run(*args, **kwargs)
 
+    @contextlib.contextmanager
+    def skipping(self) -> Iterator[None]:
+        """Launches do nothing, so an error may come from an unwritten result, and is dropped."""
+        self._skipping = True
+        with contextlib.suppress(Exception):
+            yield
+        self._skipping = False
+
     def _launch(self, run: Callable[..., Any], function: Any, /, *args: Any, **kwargs: Any) -> None:
+        if self._skipping:
+            return
         if kwargs["warmup"]:
             raise NeedsGpu("it inspects a compiled kernel")
         with _disable_current_modes(), torch._C.DisableTorchFunction():
