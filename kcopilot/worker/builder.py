@@ -7,7 +7,7 @@ import torch
 from . import cuda_cpp
 from .candidate import import_candidate, prepare
 from .costs import CostCounter, is_custom, look_inside
-from .describe import needs_values
+from .describe import needs_values, quick_recurrence
 from .faults import diagnose
 from .pretend import CudaAs, pretend_cuda_api
 from .protocol import Json
@@ -35,7 +35,7 @@ def build(source: str, task_source: TaskSource, gpu: Json, device: torch.device)
             prepare(model)
             inputs, loading = task.inputs(0), False
             triton_builds.launches.clear()
-            with library:
+            with quick_recurrence(), library:
                 model(*inputs)
     except BaseException as error:
         if device.type == "meta" and needs_values(error) and error not in triton_builds.errors:

@@ -104,7 +104,7 @@ def _trace(sketch: Outline) -> Json:
 def _outline(task: Task, model: nn.Module | None = None) -> Outline:
     model = task.reference() if model is None else model
     inputs, costs = task.inputs(0), CostCounter()
-    with blaming_the_task("Model.forward ran"), task.placing(), _quick_recurrence(), costs:
+    with blaming_the_task("Model.forward ran"), task.placing(), quick_recurrence(), costs:
         outputs = tensors_in(canonical(model(*inputs)))
     if not outputs:
         raise TaskError(
@@ -125,7 +125,7 @@ def _outline_on_cpu(source: TaskSource) -> Outline:
 
 
 @contextlib.contextmanager
-def _quick_recurrence() -> Iterator[None]:
+def quick_recurrence() -> Iterator[None]:
     """On meta tensors a recurrent layer runs each time step in Python. One step gives the same shapes."""
 
     class OneStep(torch.overrides.TorchFunctionMode):
