@@ -1,6 +1,5 @@
 """Finds, once for a task, the trials that suit it and each output's tolerance in each."""
 
-import copy
 import math
 from dataclasses import dataclass, field
 
@@ -45,7 +44,8 @@ class Calibration:
     ) -> None:
         """`small` is the reference itself, or a version at sizes where a float64 copy is affordable."""
         self._reference, self._small, self._sketch = reference, small, sketch
-        self._exact: torch.nn.Module | None = copy.deepcopy(small.model).double()
+        # Built again, since a copy would share whatever the model holds in closures.
+        self._exact: torch.nn.Module | None = Reference(small.task.spec, small.task.device).model.double()
         self._atol, self._rtol = atol, rtol
         self.notes: list[str] = []
         self.tolerances: dict[Trial, list[Tolerance]] = {}
