@@ -60,6 +60,8 @@ class Examination:
         self._trial(OWN, TRIAL_SEED, watch=not on_gpu)
         for number, trial in enumerate(variations or [OWN], 1):
             self._trial(trial, TRIAL_SEED + number, watch=True)
+        if on_gpu:
+            self._probe_streams()
         if self.uses_graphs:
             # New values, or the first copy's buffers would hold the answer already.
             self.publish([*variations, OWN][0], TRIAL_SEED - 1)
@@ -113,19 +115,24 @@ class Examination:
                     "Results must not depend on earlier calls or on a race.",
                 )
 
-    def _fresh_call(self) -> None:
+    def _pose(self, trial: Trial, seed: int) -> tuple[list[Any], Any]:
+        """Publishes inputs. Returns them as the reference leaves them, and its outputs."""
+        if self.bench.short_of_memory:
+            self.runner.ask("release", to_driver=True)
+        inputs = self.publish(trial, seed)
+        expected = self.bench.reference.run(inputs, seed)
+        if self.bench.short_of_memory:
+            self.bench.free_cache()
+        return inputs, expected
+
+    def _fresh_call(self, probe: str | None = None) -> None:
         seed = secret.getrandbits(31)
-        expected = self.bench.reference.run(self.publish(OWN, seed), seed)
-        self.spot_check(self.ask("call", seed=seed), expected)
+        _, expected = self._pose(OWN, seed)
+        self.spot_check(self.ask("call", seed=seed, probe=probe), expected)
 
     def _trial(self, trial: Trial, seed: int, watch: bool) -> None:
         bench = self.bench
-        if bench.short_of_memory:
-            self.runner.ask("release", to_driver=True)
-        inputs = self.publish(trial, seed)
-        expected = bench.reference.run(inputs, seed)
-        if bench.short_of_memory:
-            bench.free_cache()
+        inputs, expected = self._pose(trial, seed)
         reply = self.ask("call", seed=seed, watch=watch, trace=self.calls > 0 and not self._contributes)
         self._contributes |= bool(reply["contributes"])
         self.uses_graphs |= bool(reply["graphs"])
@@ -135,9 +142,6 @@ class Examination:
         self._check_signature(reply, expected, context)
         self._check_outputs(expected, bench.calibration.tolerances[trial], context)
         self._check_inputs(inputs, bench.calibration.tolerances[trial][0])
-        if not watch:
-            del inputs
-            self._probe_streams(expected, seed)
 
     def _check_signature(self, reply: Json, expected: Any, context: str) -> None:
         got, wanted = (
@@ -178,19 +182,16 @@ class Examination:
                     f"{comparison.seen:,} elements differ. Write to a new tensor unless it works in place.",
                 )
 
-    def _probe_streams(self, expected: Any, seed: int) -> None:
-        for probe in ("late streams", "late inputs"):
-            if self.bench.changes_inputs:
-                self.publish(OWN, seed)
-            reply = self.ask("call", seed=seed, probe=probe)
-            try:
-                self.spot_check(reply, expected)
-            except Rejection as rejection:
-                if probe == "late inputs" and rejection.verdict == "wrong":
-                    raise stray_stream(
-                        "were computed before the caller's stream had the inputs ready"
-                    ) from None
+    def _probe_streams(self) -> None:
+        # With fresh values: a recycled buffer that held the same answer would look finished.
+        self._fresh_call(probe="late streams")
+        try:
+            self._fresh_call(probe="late inputs")
+        except Rejection as rejection:
+            if rejection.verdict != "wrong":
                 raise
+            self._fresh_call()  # If this is wrong too, the delay was not the cause.
+            raise stray_stream("were computed before the caller's stream had the inputs ready") from None
 
     def _weights_hint(self) -> str:
         if self._unmatched:

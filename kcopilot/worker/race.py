@@ -82,6 +82,9 @@ class Race:
         seed = secret.getrandbits(31)
         order = ["candidate", "eager"] + ["compile"] * self._has_baseline()
         secret.shuffle(order)
+        if self._bench.changes_inputs:
+            # Its output may be the shared input itself, which the next turn would overwrite.
+            order.sort(key="candidate".__eq__)
         for position, name in enumerate(order):
             if position == 0 or self._bench.changes_inputs:
                 inputs = self._examination.publish(OWN, seed)
