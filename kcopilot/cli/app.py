@@ -1,6 +1,8 @@
 """The commands put together, and the parsing that comes before any of them."""
 
+import difflib
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -10,6 +12,7 @@ from kcopilot import __version__
 from kcopilot.cli import check, external, memory, run, sessions
 from kcopilot.cli.shared import plain, stderr
 from kcopilot.core.errors import KcopilotError, UserError
+from kcopilot.evaluation.tasks import examples
 from kcopilot.store.sessions import StoreError
 
 
@@ -79,13 +82,26 @@ def route(arguments: list[str]) -> tuple[typer.Typer, list[str]]:
     first = rest[0] if rest else ""
     if first in ("-h", "--help", "--version"):
         return app, rest
+    if first == "help":
+        return app, [*rest[1:], "--help"]
     if any(first == group.name for group in app.registered_groups):
         more, tail = _take_shared_options(rest[1:])
         has_command = tail and not tail[0].startswith("-")
         return app, [first, tail[0], *moved, *more, *tail[1:]] if has_command else [first, *tail]
     if any(first == command.name for command in app.registered_commands):
         return app, [first, *moved, *rest[1:]]
+    _refuse_mistyped_command(first)
     return screen, arguments
+
+
+def _refuse_mistyped_command(word: str) -> None:
+    """It would otherwise be taken for a task."""
+    names = [command.name or "" for command in app.registered_commands]
+    names += [group.name or "" for group in app.registered_groups]
+    close = difflib.get_close_matches(word, names, n=1, cutoff=0.65)
+    is_task = os.path.exists(word) or os.path.exists(f"{word}.py")
+    if close and word.isidentifier() and not is_task and word not in examples():
+        raise UserError(f"There is no command or task named {word}.", f"Did you mean `kcopilot {close[0]}`?")
 
 
 def _take_shared_options(arguments: list[str]) -> tuple[list[str], list[str]]:

@@ -17,6 +17,7 @@ from kcopilot.cli.shared import (
     SetOption,
     TargetOption,
     TimeoutOption,
+    input_path,
     parse_sizes,
     plain,
     print_json,
@@ -35,7 +36,9 @@ _JSON_KEYS = {"verdict", "message", "checked_on", "line", "log", "warnings"}
 
 def check(
     task: Annotated[str, Argument(metavar="TASK", help="A task file, or the name of a bundled example.")],
-    candidate: Annotated[Path, Argument(metavar="CANDIDATE", help="A Python file that defines ModelNew.")],
+    candidate: Annotated[
+        Path, Argument(metavar="CANDIDATE", help="A file that defines ModelNew; - for stdin.")
+    ],
     ncu: Annotated[bool, Option("--ncu", help="Add Nsight Compute's findings.")] = False,
     precision: PrecisionOption = None,
     target: TargetOption = None,
@@ -50,7 +53,7 @@ def check(
     settings = load_settings(
         precision=precision, target=target, sizes=parse_sizes(sizes), atol=atol, rtol=rtol, timeout=timeout
     )
-    loaded, source = load_task(task), read_text(candidate, "candidate file")
+    loaded, source = load_task(task), read_text(input_path(candidate), "candidate file")
     with (
         Evaluator(loaded, settings.judge_options()) as evaluator,
         stderr.status("loading the task") as status,

@@ -9,7 +9,7 @@ import typer
 from kcopilot.agent.correspondence import accept_reply, current_prompt
 from kcopilot.cli.headless import drive
 from kcopilot.cli.options import SessionArgument
-from kcopilot.cli.shared import DbOption, JsonOption, plain, print_json, stderr
+from kcopilot.cli.shared import DbOption, JsonOption, input_path, plain, print_json, stderr
 from kcopilot.core.settings import load_settings
 from kcopilot.core.textfile import read_text
 
@@ -46,6 +46,6 @@ def reply(
 ) -> None:
     """Answer an external session's prompt, evaluate the candidate and go on to the next prompt."""
     database = load_settings(db=db).db
-    text = read_text(Path("/dev/stdin" if file == "-" else file), "reply file")
+    text = read_text(input_path(Path(file)), "reply file")
     since = accept_reply(database, session, text, prompt_id, defer=defer)
     drive(database, session, as_json=as_json, defer=defer, since=since)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from kcopilot.cli import memory_output as output
-from kcopilot.cli.shared import DbOption, JsonOption, print_json, stderr
+from kcopilot.cli.shared import DASH, DbOption, JsonOption, input_path, print_json, stderr
 from kcopilot.core.errors import UserError
 from kcopilot.core.memory import Action, Kind, Status
 from kcopilot.core.settings import load_settings
@@ -155,7 +155,7 @@ def export_entries(
     with _opened(db) as memory:
         entries = sharing.shareable(memory.store)
         waiting = len(memory.entries(status="proposed"))
-    if file is not None:
+    if file is not None and file != DASH:
         sharing.export_file(entries, file)
         result = {"file": str(file), "entries": len(entries)}
         output.print_result(result, f"Wrote {output.counted(len(entries))} to {file}.", as_json)
@@ -170,7 +170,7 @@ def export_entries(
 
 @app.command("import")
 def import_entries(
-    file: Annotated[Path, Argument(help="A file from `memory export`.", readable=False)],
+    file: Annotated[Path, Argument(help="A file from `memory export`; - for stdin.", readable=False)],
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -178,7 +178,7 @@ def import_entries(
     from kcopilot.memory.sharing import import_file
 
     with _opened(db) as memory:
-        report = import_file(memory.store, file)
+        report = import_file(memory.store, input_path(file))
     output.print_report(report, as_json)
     if report.added or report.updated:
         stderr.print("Review them with `kcopilot memory list --status proposed`.")

@@ -2,11 +2,14 @@
 
 import time
 
+from rich.console import Console
 from rich.table import Table
 
 from kcopilot.agent import list_sessions
 from kcopilot.cli.shared import DbOption, JsonOption, plain, print_json, stdout
 from kcopilot.core.settings import load_settings
+
+_UNLIMITED = 10_000
 
 
 def sessions(db: DbOption = None, as_json: JsonOption = False) -> None:
@@ -29,4 +32,5 @@ def sessions(db: DbOption = None, as_json: JsonOption = False) -> None:
         table.add_row(
             str(item.id), started, plain(item.task), item.proposer, item.status, str(item.attempts), best
         )
-    stdout.print(table)
+    # Piped, a session keeps to one line, so that grep and awk can read it.
+    (stdout if stdout.is_terminal else Console(markup=False, emoji=False, width=_UNLIMITED)).print(table)

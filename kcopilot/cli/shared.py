@@ -15,6 +15,9 @@ from typer import Option
 from kcopilot.core.errors import UserError
 from kcopilot.core.hardware import TARGETS
 
+DASH = Path("-")
+"""Stands for stdin or stdout where a file is named."""
+
 _JUDGING = "Judging"
 
 DbOption = Annotated[Path | None, Option("--db", metavar="FILE", help="The database to use.")]
@@ -48,6 +51,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 def plain(text: str) -> str:
     """Text from a user, model or compiler with its control characters made visible, for a terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def input_path(path: Path) -> Path:
+    return Path("/dev/stdin") if path == DASH else path
 
 
 def print_json(value: Any) -> None:

@@ -1,6 +1,7 @@
 """Finds a task by path or by the name of a bundled example."""
 
 import ast
+import os
 from pathlib import Path
 
 from kcopilot.core.errors import UserError
@@ -19,15 +20,15 @@ def examples() -> dict[str, str]:
 
 def load_task(name_or_path: str) -> Task:
     """Reads and parses the file without running it."""
-    path = Path(name_or_path).expanduser()
+    path = Path(os.path.expanduser(name_or_path))
     bundled = knowledge_files("examples", "*.py")
-    if name_or_path in bundled and not path.is_file():
+    if name_or_path in bundled and not os.path.isfile(path):
         path = bundled[name_or_path]
-    elif name_or_path.isidentifier() and not path.exists():
-        raise UserError(
-            f"There is no task file or example named {name_or_path}.",
-            f"Give the path of a task file, or one of: {', '.join(bundled)}.",
-        )
+    elif name_or_path.isidentifier() and not os.path.exists(path):
+        remedy = f"Give the path of a task file, or one of: {', '.join(bundled)}."
+        if os.path.isfile(f"{path}.py"):
+            remedy = f"Did you mean {path}.py?"
+        raise UserError(f"There is no task file or example named {name_or_path}.", remedy)
     source = read_text(path, "task file")
     _parse(source, path)
     return Task(name=path.stem, source=source, path=str(path.resolve()))

@@ -55,11 +55,11 @@ def _require_writable(path: Path) -> None:
         raise UserError(
             f"The folder of the database {path} cannot be made: {error.strerror}.", _ELSEWHERE
         ) from None
-    if path.is_dir():
+    if os.path.isdir(path):
         raise UserError(f"The database {path} is a folder.", _ELSEWHERE)
     # The write-ahead log lives beside the file, so the folder must be writable too.
     for place in (path.parent, path):
-        if place.exists() and not os.access(place, os.W_OK):
+        if os.path.exists(place) and not os.access(place, os.W_OK):
             raise UserError(f"The database cannot be written: {place} is read-only.", _ELSEWHERE)
 
 

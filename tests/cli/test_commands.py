@@ -43,6 +43,46 @@ def test_the_screen_is_the_default(typed):
     assert route(typed.split()) == (screen, typed.split())
 
 
+@pytest.mark.parametrize(
+    ("typed", "remedy"),
+    [("rnu softmax", "`kcopilot run`"), ("session", "`kcopilot sessions`"), ("run mine", "mine.py?")],
+)
+def test_a_slip_of_the_hand_gets_a_suggestion(kcopilot, tmp_path, monkeypatch, typed, remedy):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").touch()
+    result = kcopilot(*typed.split())
+    assert result.status == 2
+    assert remedy in result.err
+
+
+def test_a_task_named_like_a_command_is_still_a_task(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "checks").touch()
+    assert route(["checks"]) == (screen, ["checks"])
+    assert route(["rope"]) == (screen, ["rope"])
+    assert route(["help", "run"]) == (app, ["run", "--help"])
+
+
+@pytest.mark.parametrize(
+    "typed", ["run ~nobody-here/task.py", "run " + "a" * 300, "sessions --db " + "a" * 300]
+)
+def test_a_path_that_cannot_be_looked_up_is_a_usage_error(kcopilot, typed):
+    assert kcopilot(*typed.split()).status == 2
+
+
+def test_piped_sessions_take_one_line_each(kcopilot, rig, task):
+    name = "12_Gemm_Multiply_LeakyReLU_and_a_good_deal_more"
+    kcopilot("run", task.rename(task.with_stem(name)), "--steps", 1)
+    _, row = kcopilot("sessions").out.splitlines()
+    assert name in row
+
+
+def test_a_dash_exports_memory_to_stdout(kcopilot, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "kcopilot_memory" in kcopilot("memory", "export", "-").out
+    assert not (tmp_path / "-").exists()
+
+
 def test_run_prints_one_json_value_and_writes_the_best(kcopilot, rig, task, tmp_path):
     rig.generated_ms = [0.5, 0.25]
     result = kcopilot("--json", "run", task, "--steps", 3, "--out", tmp_path / "best.py")
