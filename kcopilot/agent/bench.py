@@ -66,8 +66,8 @@ def describe_machine(machine: Machine) -> str:
     if machine.source == "measured":
         return f"Times are measured on {machine.gpu.name} ({machine.toolchain})."
     return (
-        f"No GPU: kernels are checked in Triton's interpreter, and times are estimated for {machine.gpu.name}"
-        f" ({machine.toolchain})."
+        "No GPU: kernels are checked in Triton's interpreter at small sizes, and times are estimated for"
+        f" {machine.gpu.name} ({machine.toolchain})."
     )
 
 

@@ -45,6 +45,13 @@ def test_a_task_without_a_graph(bench):
     assert "could not be traced" in why_nothing(spec)
 
 
+def test_a_task_that_returns_a_dict(bench):
+    task = task_of("x.exp()")
+    spec = bench.spec(task)
+    graph = spec.graph.model_copy(update={"output": {"other": "{'y': exp}"}})
+    assert "returns a dict" in why_nothing(spec.model_copy(update={"graph": graph}), task)
+
+
 def test_text_from_the_task_stays_text(bench):
     odd = 'w"); print("""\n{0}\x0c\u2028'
     init = f'"""A docstring."""\nself.register_parameter({odd!r}, nn.Parameter(torch.randn(b)))  # A comment.'

@@ -75,7 +75,10 @@ def lower(graph: Graph, inputs: list[TensorSpec | None], reference: Reference) -
     if not b.inputs:
         raise Unsupported("forward takes no tensors")
     checkpoints = _checkpoints(b, graph, lowered, calls_before)
-    output = _resolve(graph.output, lowered)
+    try:
+        output = _resolve(graph.output, lowered)
+    except Unsupported:
+        raise Unsupported("forward returns a dict or an object, where tensors or a tuple would do") from None
     weights = [value for node in graph.nodes if isinstance(value := lowered[node.name], Weight)]
     return Program(b.inputs, weights, b.calls, output, checkpoints, b.equalities, constants.fixed_arguments())
 
