@@ -92,6 +92,8 @@ class TaskSpec(Record):
     """The fastest arithmetic that those may use: `fp32`, `tf32`, `bf16` or `fp16`."""
     checked_shapes: list[list[int]] | None = None
     """The input shapes that the interpreter checks, when they differ from the full ones."""
+    further_shapes: list[list[list[int]]] = []
+    """Those of the taller and wider versions that get one trial each."""
     notes: list[str] = []
     """What the engineer should know: no graph and why, a degenerate reference, dropout."""
 

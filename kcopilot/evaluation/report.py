@@ -50,7 +50,8 @@ def _message(verdict: Verdict, report: dict[str, Any], machine: Machine, spec: T
     if verdict.matches_reference:
         where = f"on the {machine.gpu.name}" if machine.source == "measured" else "in Triton's interpreter"
         if spec.checked_shapes:
-            where += f", on inputs shrunk to {', '.join(map(str, spec.checked_shapes))}"
+            versions = (", ".join(map(str, shapes)) for shapes in [spec.checked_shapes, *spec.further_shapes])
+            where += f", on inputs shrunk to {' and to '.join(versions)}"
         idle = ", but no kernel of its own contributes to the result" if verdict is Verdict.NO_KERNEL else ""
         return f"It matches the reference {where}{idle}."
     message = str(report["message"])

@@ -8,7 +8,7 @@ import torch
 from .calibration import Calibration
 from .child import Child
 from .costs import distinct_bytes
-from .describe import Outline, outline
+from .describe import Outline
 from .nursery import Nursery
 from .nvml import Card
 from .outputs import SPOT_CHECK
@@ -20,31 +20,10 @@ from .stopwatch import Stopwatch
 from .tasks import tensors_in
 from .weights import manifest
 
-# What the interpreter checks in about a second, and the most that it is given when shrinking falls short.
-INTERPRETER_ELEMENTS, INTERPRETER_WEIGHTS, INTERPRETER_FLOPS = 2**17, 2**20, 2**28
-INTERPRETER_LIMIT = 128
 # Where a float64 copy of the reference stops being quick.
 CALIBRATION_ELEMENTS, CALIBRATION_FLOPS = 2**25, 2**36
 # Three CUDA contexts with their cache-flushing buffers, the window, and room to compare a chunk.
 GPU_OVERHEAD_BYTES = 3 * 2**30
-
-
-def interpreter_excess(sketch: Outline) -> float:
-    weights = sum(tensor.numel() for tensor in sketch.weights)
-    return max(
-        sketch.largest_tensor / INTERPRETER_ELEMENTS,
-        weights / INTERPRETER_WEIGHTS,
-        sketch.flops / INTERPRETER_FLOPS,
-    )
-
-
-def interpreter_sizes(full: Outline) -> Outline:
-    """The task's own SMALL_SIZES where it has them, shrunk further if need be. `--set` wins over both."""
-    source = full.task.spec
-    if small := getattr(full.task.module, "SMALL_SIZES", None):
-        full = outline(dataclasses.replace(source, sizes=dict(small) | source.sizes))
-    # A task near the limit is worth the wait to be checked as it is.
-    return full if interpreter_excess(full) <= 2 else shrink(full, interpreter_excess)
 
 
 class Bench:

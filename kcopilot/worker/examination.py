@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 import torch
+from torch.utils._pytree import keystr, tree_leaves_with_path
 
 from .bench import Bench
 from .child import Child, forgery
@@ -67,6 +68,12 @@ class Examination:
             self.publish([*variations, OWN][0], TRIAL_SEED - 1)
             return bool(self.runner.ask("trace_without_graphs")["contributes"])
         return self._contributes
+
+    def run_one_trial(self) -> None:
+        self.bench.arena.reset_guards()
+        self._trial(
+            next((t for t in self.bench.calibration.tolerances if t != OWN), OWN), TRIAL_SEED, watch=True
+        )
 
     def repeat(self) -> None:
         """Without a GPU: stands in for the timed calls, with fresh values each time."""
@@ -198,11 +205,12 @@ class Examination:
             return f" It has no weights with the name and shape of {', '.join(self._unmatched[:6])}."
         if changed := list(self.bench.reference.former_constants):
             return (
-                f" Note that {', '.join(changed[:4])} hold random values here, not their initial ones; "
-                "refresh anything derived from them in prepare()."
+                f" Constant weights are random here ({', '.join(changed[:4])}), in case it ignores them "
+                "or derives something from them outside prepare()."
             )
         return ""
 
 
 def _which(index: int, expected: Any) -> str:
-    return "" if isinstance(expected, torch.Tensor) else f", output {index}"
+    paths = [path for path, leaf in tree_leaves_with_path(expected) if isinstance(leaf, torch.Tensor)]
+    return f", in output{keystr(paths[index])}" if paths[index] else ""

@@ -5,6 +5,7 @@ import ctypes
 import functools
 import mmap
 import pickle
+import tempfile
 import types
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,7 +93,7 @@ class Arena:
         size = end + min(_aligned(largest_transfer), WINDOW_BYTES)
         ticket = {"layout": base64.b64encode(layout).decode(), "window": end, "size": size}
         if device.type == "cpu":
-            with (scratch / "arena").open("wb") as file:
+            with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as file:
                 file.truncate(size)
             return cls(device, ticket | {"handle": file.name})
         address, handle = ctypes.c_uint64(), _IpcHandle()

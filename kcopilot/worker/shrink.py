@@ -18,7 +18,9 @@ Move = tuple[tuple[str, ...], int]
 """Which literals to change, and to what."""
 
 
-def shrink(full: Outline, excess: Callable[[Outline], float]) -> Outline:
+def shrink(
+    full: Outline, excess: Callable[[Outline], float], keeps: Callable[[Outline], bool] = lambda _: True
+) -> Outline:
     """A version with `excess` at or below 1, or the nearest found. Batch sizes go first, then the largest."""
     source = full.task.spec
     sizes = original = _size_literals(source)
@@ -31,7 +33,12 @@ def shrink(full: Outline, excess: Callable[[Outline], float]) -> Outline:
             break
         smaller = sizes | dict.fromkeys(*move)
         attempt = _try(dataclasses.replace(source, literals=smaller))
-        if attempt is not None and _volume(attempt) < _volume(best) and excess(attempt) <= excess(best):
+        if (
+            attempt
+            and keeps(attempt)
+            and _volume(attempt) < _volume(best)
+            and excess(attempt) <= excess(best)
+        ):
             best, sizes = attempt, smaller
         else:
             failed.add(move)

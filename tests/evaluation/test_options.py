@@ -7,7 +7,7 @@ import pytest
 from kcopilot.cli.app import execute
 from tests.evaluation.helpers import BOTH_MACHINES, VERDICTS, open_evaluator, verdict_candidate, verdict_task
 
-HUGE = verdict_task("softmax_1k").replace("ROWS = 32", "ROWS = 2**22")
+HUGE = verdict_task("softmax_1k").replace("ROWS = 32", "ROWS = 2**19").replace("COLS = 1000", "COLS = 8000")
 IN_PLACE = verdict_task("leaky_relu").replace(
     "F.leaky_relu(x, self.slope) * self.gain", "F.leaky_relu_(x, self.slope).mul_(self.gain)"
 )
@@ -44,7 +44,7 @@ def test_a_sixteen_gigabyte_task_is_checked_small_and_built_at_full_size():
     right = verdict_candidate("ok_guarded_import")
     with open_evaluator(HUGE, target="A100") as evaluator:
         machine, spec = evaluator.open()
-        assert spec.inputs[0].shape == [2**22, 1000]
+        assert spec.inputs[0].shape == [2**19, 8000]
         [[rows, columns]] = spec.checked_shapes
         assert rows * columns <= 2**17
 
@@ -52,12 +52,14 @@ def test_a_sixteen_gigabyte_task_is_checked_small_and_built_at_full_size():
         assert (evaluation.verdict, evaluation.checked_on) == ("correct", "interpreter")
         assert (evaluation.timing.source, evaluation.timing.gpu) == ("estimated", "A100")
         assert evaluation.timing.candidate_ms > spec.bytes_moved / machine.gpu.bandwidth_gbs / 1e6
-        assert evaluation.profile.kernels[0].blocks == 2**22
+        assert evaluation.profile.kernels[0].blocks == 2**19
 
         fixed_size = right.replace(
-            "        rows, n_cols", "        assert len(x) == 2**22\n        rows, n_cols"
+            "        rows, n_cols", "        assert len(x) == 2**19\n        rows, n_cols"
         )
         assert evaluator.evaluate(fixed_size).verdict == "unverified"
+        first_rows_only = right.replace("tl.program_id(0) *", "tl.program_id(0) % 256 *")
+        assert evaluator.evaluate(first_rows_only).verdict == "wrong"
         second_axis = right.replace("(rows,)", "(1, rows)").replace("program_id(0)", "program_id(1)")
         assert "65535" in evaluator.evaluate(second_axis).message
         assert "input_precision" in evaluator.docstrings()["tl.dot"]

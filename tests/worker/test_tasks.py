@@ -3,11 +3,11 @@
 import pytest
 import torch
 
-from kcopilot.worker.bench import interpreter_excess, interpreter_sizes
 from kcopilot.worker.calibration import Calibration
 from kcopilot.worker.describe import describe, outline
 from kcopilot.worker.protocol import TaskError
 from kcopilot.worker.reference import Reference
+from kcopilot.worker.small_sizes import excess, further_sizes, main_sizes
 from kcopilot.worker.tasks import Task, TaskSource
 from kcopilot.worker.trials import OWN, Trial
 
@@ -67,15 +67,23 @@ def test_a_bad_task_is_refused_with_its_cause(source, cause):
 
 
 def test_sizes_that_must_agree_shrink_together_and_odd_ones_stay_odd():
-    small = interpreter_sizes(outline(task("x @ y", "torch.rand(30001, 8192), torch.rand(8192, 20000)")))
+    small = main_sizes(outline(task("x @ y", "torch.rand(30001, 8192), torch.rand(8192, 20000)")))
     (rows, depth), (also_depth, _) = (tensor.shape for tensor in small.inputs)
-    assert interpreter_excess(small) <= 1
+    assert excess(small) <= 1
     assert depth == also_depth and rows % 2 == 1
 
 
 def test_sizes_that_differ_still_differ_when_shrunk():
-    [small] = interpreter_sizes(outline(task("x + 1", "torch.rand(16, 64, 512, 1024)"))).inputs
+    [small] = main_sizes(outline(task("x + 1", "torch.rand(16, 64, 512, 1024)"))).inputs
     assert len(set(small.shape)) == 4
+
+
+def test_a_tall_and_a_wide_version_make_up_for_what_the_main_sizes_lack():
+    full = outline(task("x.softmax(-1)", "torch.rand(1024, 512, 4096)"))
+    tall, wide = (sketch.inputs[0].shape for sketch in further_sizes(full, main_sizes(full)))
+    assert tall[0] > 256 and wide[-1] == 4096
+    small = outline(task("x.softmax(-1)"))
+    assert further_sizes(small, main_sizes(small)) == []
 
 
 def test_a_task_that_names_cuda_opens_without_it():
