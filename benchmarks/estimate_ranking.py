@@ -85,11 +85,14 @@ def measure() -> None:
     if not where.startswith("measured"):
         sys.exit("Skipped: --measure needs a GPU.")
     milliseconds = {name: [round(time, 5) for time in times] for name, (_, times) in results.items()}
+    RECORD.parent.mkdir(exist_ok=True)
     RECORD.write_text(json.dumps({"where": where, "milliseconds": milliseconds}, indent=1) + "\n")
 
 
 def rank() -> None:
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    if not RECORD.exists():
+        sys.exit("No times are recorded yet. Run this with --measure on a GPU first.")
     record = json.loads(RECORD.read_text())
     right, errors = [], []
     for name, measured in record["milliseconds"].items():
