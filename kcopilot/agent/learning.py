@@ -13,7 +13,7 @@ def learn_from(store: SessionStore, memory: Memory, history: History, attempt: A
     options = history.session.options
     if not options.use_memory:
         return
-    step = _step(store, history, attempt)
+    step = step_of(store, history, attempt)
     entries = memory.learn(step, auto_approve=options.auto_approve)
     if attempt.promoted and attempt.verdict == Verdict.CORRECT:
         entries = [*entries, memory.remember_winner(step, auto_approve=options.auto_approve)]
@@ -25,7 +25,7 @@ def announce(store: SessionStore, entries: list[Entry]) -> None:
         store.events.add("learned", entry.title, entry=entry.id, status=entry.status)
 
 
-def _step(store: SessionStore, history: History, attempt: Attempt) -> Step:
+def step_of(store: SessionStore, history: History, attempt: Attempt) -> Step:
     assert attempt.evaluation
     parent, failure = history.attempt(attempt.parent), history.attempt(attempt.repairs)
     # The built-in proposer's working set is only ever a preview.
