@@ -1,6 +1,6 @@
 """Saves stored sessions as the steps that memory learns from, for tests that need real measurements.
 
-    python -m scripts.record_steps kcopilot.db 1 2 > tests/memory/data/h100-steps.json
+python -m scripts.record_steps kcopilot.db 1 > tests/memory/data/h100-softmax.json
 """
 
 import argparse
@@ -17,7 +17,9 @@ def steps_of(database: Path, session: int) -> list[dict[str, object]]:
     with closing(SessionStore.open(database, session)) as store:
         history = History.load(store)
         judged = [attempt for attempt in history.attempts if attempt.evaluation]
-        return [step_of(store, history, a).model_dump(mode="json", exclude_defaults=True) for a in judged]
+        steps = [step_of(store, history, attempt) for attempt in judged]
+    private = {"situation": {"task": {"path"}}}
+    return [step.model_dump(mode="json", exclude_defaults=True, exclude=private) for step in steps]
 
 
 if __name__ == "__main__":

@@ -73,6 +73,15 @@ class GpuJudge(Judge):
         return contributes
 
     def nsight(self, source: str, kernels: list[str]) -> Json:
+        # A baseline that lived through Nsight Compute has been seen to time slow afterwards, which would
+        # flatter candidates. A new one loads from torch.compile's cache.
+        while self._baselines:
+            self._baselines.popitem()[1].runner.close()
+        tables = self._run_nsight(source, kernels)
+        self._baseline(uses_graphs=False)
+        return tables
+
+    def _run_nsight(self, source: str, kernels: list[str]) -> Json:
         self._bench.free_cache()
         with contextlib.closing(Child(self.nursery)) as runner, gpu_lock(self._card.uuid, alone=True):
             runner.limit(NSIGHT_SECONDS)
