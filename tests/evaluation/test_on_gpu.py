@@ -38,6 +38,7 @@ def test_a_time_under_the_roofline_is_flagged():
     assert any("under the roofline" in warning for warning in evaluation.warnings), evaluation
 
 
+@pytest.mark.slow
 def test_checking_fits_in_little_more_than_two_copies_and_says_when_it_cannot():
     """Run it alone: it takes all but 21 GiB of the card, for a task with 4 GiB in and 4 GiB out."""
     hog = (
