@@ -19,18 +19,18 @@ from .tasks import tensors_in
 class CpuJudge(Judge):
     def __init__(self, full: Outline, options: Json, nursery: Nursery, scratch: Path) -> None:
         super().__init__(full, options, options["target"], nursery)
-        self._small = small_sizes.main_sizes(full)
+        small = small_sizes.main_sizes(full)
         self._bench: Bench | None = None
         self._further: list[Bench] = []
-        if small_sizes.excess(self._small) <= small_sizes.AT_MOST:
-            bench = Bench(self._small, options, self.gpu, None, nursery, scratch)
-            shrunk = _shapes(self._small) != _shapes(full)
+        if small_sizes.excess(small) <= small_sizes.AT_MOST:
+            bench = Bench(small, options, self.gpu, None, nursery, scratch)
+            shrunk = _shapes(small) != _shapes(full)
             # Batch statistics over a handful of values can make a deep network chaotic.
             if bench.calibration.well_conditioned or not shrunk:
                 self._bench = bench
                 self.spec["notes"] += bench.calibration.notes
-                self.spec["checked_shapes"] = _shapes(self._small) if shrunk else None
-                further = small_sizes.further_sizes(full, self._small)
+                self.spec["checked_shapes"] = _shapes(small) if shrunk else None
+                further = small_sizes.further_sizes(full, small)
                 benches = [Bench(sketch, options, self.gpu, None, nursery, scratch) for sketch in further]
                 self._further = [bench for bench in benches if bench.calibration.well_conditioned]
                 self.spec["further_shapes"] = [_shapes(bench.sketch) for bench in self._further]
@@ -43,7 +43,7 @@ class CpuJudge(Judge):
         case.notify("build")
         build = self._build(case, self.full, "meta")
         if "needs_values" in build and self._bench is not None:
-            build = self._build(case, self._small, "cpu")
+            build = self._build(case, self._bench.sketch, "cpu")
             case.report["warnings"].append(
                 "It reads tensor values in Python, so it was built at small sizes only, with no estimate."
             )
