@@ -9,7 +9,9 @@ from kcopilot.agent.bench import Bench, EvaluatorFactory
 from kcopilot.agent.errors import DeferredError, StoppedError
 from kcopilot.agent.loop import Loop
 from kcopilot.core.errors import KcopilotError, UserError
+from kcopilot.core.site import SiteOptions
 from kcopilot.evaluation.evaluator import Evaluator
+from kcopilot.evaluation.sites import find_sites
 from kcopilot.store.lease import Lease
 from kcopilot.store.sessions import SessionStore, StoreError
 
@@ -30,7 +32,8 @@ class Driver:
         *,
         linger: bool = False,
         defer: bool = False,
-        evaluator: EvaluatorFactory = Evaluator,
+        where: SiteOptions | None = None,
+        evaluator: EvaluatorFactory | None = None,
     ) -> None:
         self.error: Exception | None = None
         """What made the session fail. The store has its message, as the session's reason."""
@@ -38,6 +41,9 @@ class Driver:
         self._session = session
         self._linger = linger
         self._stop = threading.Event()
+        evaluator = evaluator or (
+            lambda task, options: Evaluator(task, options, find_sites(where or SiteOptions())[0])
+        )
         self._bench = Bench(None if defer else evaluator, self._stop)
         self._lease = Lease(database, session)
         self._thread = threading.Thread(target=self._main, name=f"kcopilot-session-{session}", daemon=True)

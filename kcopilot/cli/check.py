@@ -8,54 +8,33 @@ from rich.table import Table
 from rich.text import Text
 from typer import Argument, Exit, Option
 
-from kcopilot.cli.shared import (
-    AtolOption,
-    DbOption,
-    JsonOption,
-    PrecisionOption,
-    RtolOption,
-    SetOption,
-    TargetOption,
-    TimeoutOption,
-    input_path,
-    parse_sizes,
-    plain,
-    print_json,
-    stderr,
-    stdout,
-)
+from kcopilot.cli.options import JUDGING, MACHINES, takes
+from kcopilot.cli.shared import JsonOption, input_path, plain, print_json, stderr, stdout
 from kcopilot.core.evaluation import Evaluation, KernelProfile, Profile, Timing, Verdict
-from kcopilot.core.settings import load_settings
+from kcopilot.core.settings import Settings
 from kcopilot.core.textfile import read_text
 from kcopilot.evaluation.evaluator import Evaluator
+from kcopilot.evaluation.sites import find_sites
 from kcopilot.evaluation.tasks import load_task
 
 _KERNELS_SHOWN = 8
 _JSON_KEYS = {"verdict", "message", "checked_on", "line", "log", "warnings"}
 
 
+@takes(JUDGING, MACHINES)
 def check(
+    settings: Settings,
     task: Annotated[str, Argument(metavar="TASK", help="A task file, or the name of a bundled example.")],
     candidate: Annotated[
         Path, Argument(metavar="CANDIDATE", help="A file that defines ModelNew; - for stdin.")
     ],
     ncu: Annotated[bool, Option("--ncu", help="Add Nsight Compute's findings.")] = False,
-    precision: PrecisionOption = None,
-    target: TargetOption = None,
-    sizes: SetOption = None,
-    atol: AtolOption = None,
-    rtol: RtolOption = None,
-    timeout: TimeoutOption = None,
-    db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Judge one candidate: build, check, time and profile it. Nothing is stored."""
-    settings = load_settings(
-        precision=precision, target=target, sizes=parse_sizes(sizes), atol=atol, rtol=rtol, timeout=timeout
-    )
     loaded, source = load_task(task), read_text(input_path(candidate), "candidate file")
     with (
-        Evaluator(loaded, settings.judge_options()) as evaluator,
+        Evaluator(loaded, settings.judge_options(), find_sites(settings.site_options())[0]) as evaluator,
         stderr.status("loading the task") as status,
     ):
         _, spec = evaluator.open()

@@ -14,15 +14,22 @@ from kcopilot.cli.shared import plain, print_json, stdout
 from kcopilot.core.errors import KcopilotError, UserError
 from kcopilot.core.session import Attempt
 from kcopilot.core.settings import load_settings
+from kcopilot.core.site import SiteOptions
 
 _POLL_SECONDS = 0.05
 
 
 def drive(
-    database: Path, session: int, *, as_json: bool, defer: bool = False, since: int | None = None
+    database: Path,
+    session: int,
+    *,
+    as_json: bool,
+    defer: bool = False,
+    since: int | None = None,
+    where: SiteOptions | None = None,
 ) -> None:
     """Until the session pauses, waits, finishes or fails. Progress is shown from the event after `since`."""
-    driver = Driver(database, session, defer=defer)
+    driver = Driver(database, session, defer=defer, where=where)
     status = 0
     with View(database, session) as view:
         try:

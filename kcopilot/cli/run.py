@@ -1,78 +1,52 @@
 """`kcopilot [TASK]`, `run` and `resume`."""
 
-import sys
 from typing import Annotated, Any
 
 import typer
 
 from kcopilot.agent import LeaseHeldError, reopen_session, start_session
-from kcopilot.cli import options, shared
 from kcopilot.cli.headless import drive
+from kcopilot.cli.options import (
+    CLAUDE,
+    JUDGING,
+    MACHINES,
+    ON_SCREEN,
+    SEARCH,
+    OutOption,
+    SessionArgument,
+    takes,
+)
+from kcopilot.cli.shared import JsonOption, has_terminal
 from kcopilot.core.errors import UserError
-from kcopilot.core.settings import Settings, load_settings
+from kcopilot.core.settings import Settings
 from kcopilot.evaluation.tasks import load_task
 
 _TASK_HELP = "A KernelBench-style file, or the name of a bundled example."
+_CHANGEABLE = SEARCH.only("proposer", "steps", "budget")
 
 
+@takes(SEARCH, CLAUDE, JUDGING, MACHINES)
 def run(
-    context: typer.Context,
+    settings: Settings,
     task: Annotated[str, typer.Argument(metavar="TASK", help=_TASK_HELP)],
-    out: options.OutOption = None,
-    proposer: options.ProposerOption = None,
-    language: options.LanguageOption = None,
-    steps: options.StepsOption = None,
-    budget: options.BudgetOption = None,
-    no_memory: options.NoMemoryOption = False,
-    no_seed: options.NoSeedOption = False,
-    auto_approve: options.AutoApproveOption = False,
-    no_ncu: options.NoNcuOption = False,
-    model: options.ModelOption = None,
-    base_url: options.BaseUrlOption = None,
-    max_cost: options.MaxCostOption = None,
-    precision: shared.PrecisionOption = None,
-    target: shared.TargetOption = None,
-    sizes: shared.SetOption = None,
-    atol: shared.AtolOption = None,
-    rtol: shared.RtolOption = None,
-    timeout: shared.TimeoutOption = None,
-    db: shared.DbOption = None,
-    as_json: shared.JsonOption = False,
+    out: OutOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Optimise a task without the live screen."""
-    settings = _settings(context.params)
     session = start_session(settings, load_task(task), out)
-    drive(settings.db, session, as_json=as_json)
+    drive(settings.db, session, as_json=as_json, where=settings.site_options())
 
 
+@takes(SEARCH, CLAUDE, ON_SCREEN, JUDGING, MACHINES)
 def open_screen(
-    context: typer.Context,
+    settings: Settings,
     task: Annotated[str | None, typer.Argument(metavar="TASK", help=_TASK_HELP)] = None,
-    out: options.OutOption = None,
-    proposer: options.ProposerOption = None,
-    language: options.LanguageOption = None,
-    steps: options.StepsOption = None,
-    budget: options.BudgetOption = None,
-    no_memory: options.NoMemoryOption = False,
-    no_seed: options.NoSeedOption = False,
-    auto_approve: options.AutoApproveOption = False,
-    no_ncu: options.NoNcuOption = False,
-    model: options.ModelOption = None,
-    base_url: options.BaseUrlOption = None,
-    max_cost: options.MaxCostOption = None,
-    precision: shared.PrecisionOption = None,
-    target: shared.TargetOption = None,
-    sizes: shared.SetOption = None,
-    atol: shared.AtolOption = None,
-    rtol: shared.RtolOption = None,
-    timeout: shared.TimeoutOption = None,
-    db: shared.DbOption = None,
-    as_json: shared.JsonOption = False,
+    out: OutOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Open the live screen on a task, or on a picker."""
-    settings = _settings(context.params)
     loaded = None if task is None else load_task(task)
-    if as_json or not _has_terminal():
+    if as_json or not has_terminal():
         cause = "The live screen prints no JSON." if as_json else "The live screen needs a terminal."
         raise UserError(cause, "Use `kcopilot run TASK`; `kcopilot --help` lists the commands.")
     if out and not loaded:
@@ -80,48 +54,31 @@ def open_screen(
     _launch(settings, start_session(settings, loaded, out) if loaded else None)
 
 
+@takes(_CHANGEABLE, CLAUDE, MACHINES)
 def resume(
-    session: options.SessionArgument,
-    out: options.OutOption = None,
-    proposer: options.ProposerOption = None,
-    steps: options.StepsOption = None,
-    budget: options.BudgetOption = None,
-    model: options.ModelOption = None,
-    base_url: options.BaseUrlOption = None,
-    max_cost: options.MaxCostOption = None,
-    db: shared.DbOption = None,
-    as_json: shared.JsonOption = False,
+    settings: Settings,
+    given: dict[str, Any],
+    session: SessionArgument,
+    out: OutOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Carry on with a session: on the live screen, or without it when piped or given `--json`.
 
     It keeps its own options, but for those given here. `--steps` counts from where it stands.
     """
-    settings = load_settings(db=db)
-    on_screen = _has_terminal() and not as_json
-    changes: dict[str, Any] = {"out": out, "steps": steps, "budget": budget}
-    changes |= {"proposer": proposer, "model": model, "base_url": base_url, "max_cost": max_cost}
+    on_screen = has_terminal() and not as_json
+    of_the_session = [flag.setting for flag in (*_CHANGEABLE.flags, *CLAUDE.flags)]
+    changes = {name: given[name] for name in of_the_session if name in given}
     try:
-        on_screen &= reopen_session(settings.db, session, **changes)
+        on_screen &= reopen_session(settings.db, session, out=out, **changes)
     except LeaseHeldError:
         # The screen can watch and steer a session that another process drives.
-        if not on_screen or any(value is not None for value in changes.values()):
+        if not on_screen or changes or out:
             raise
     if on_screen:
         _launch(settings, session)
     else:
-        drive(settings.db, session, as_json=as_json)
-
-
-def _settings(flags: dict[str, Any]) -> Settings:
-    """From the flags named after settings. A switch that was not given leaves its setting alone."""
-    named = {name: value for name, value in flags.items() if name in Settings.model_fields}
-    named |= {name: False for name in ("memory", "seed", "ncu") if flags[f"no_{name}"]}
-    named |= {"auto_approve": flags["auto_approve"] or None, "sizes": shared.parse_sizes(flags["sizes"])}
-    return load_settings(**named)
-
-
-def _has_terminal() -> bool:
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+        drive(settings.db, session, as_json=as_json, where=settings.site_options())
 
 
 def _launch(settings: Settings, session: int | None) -> None:

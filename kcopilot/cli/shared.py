@@ -1,11 +1,9 @@
-"""Options and output that the commands share.
-
-An option that has a setting defaults to None, which `load_settings` takes as not given.
-"""
+"""Input and output that the commands share."""
 
 import ast
 import json
 import re
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,33 +11,12 @@ from rich.console import Console
 from typer import Option
 
 from kcopilot.core.errors import UserError
-from kcopilot.core.hardware import TARGETS
 
 DASH = Path("-")
 """Stands for stdin or stdout where a file is named."""
 
-_JUDGING = "Judging"
-
 DbOption = Annotated[Path | None, Option("--db", metavar="FILE", help="The database to use.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON value; progress goes to stderr.")]
-
-
-def _judging(flag: str, metavar: str, description: str) -> Any:
-    return Option(flag, metavar=metavar, help=description, rich_help_panel=_JUDGING)
-
-
-PrecisionOption = Annotated[
-    str | None, _judging("--precision", "NAME", "as-written, tf32, bf16 or fp16, for baselines too.")
-]
-TargetOption = Annotated[
-    str | None, _judging("--target", "GPU", f"What to build for without a GPU: {', '.join(TARGETS)}.")
-]
-SetOption = Annotated[
-    list[str] | None, _judging("--set", "NAME=VALUE", "Override a top-level size of the task. Repeatable.")
-]
-AtolOption = Annotated[float | None, _judging("--atol", "X", "Absolute tolerance, instead of calibrated.")]
-RtolOption = Annotated[float | None, _judging("--rtol", "X", "Relative tolerance, instead of calibrated.")]
-TimeoutOption = Annotated[float | None, _judging("--timeout", "SECONDS", "Time limit for one candidate.")]
 
 # Text is never parsed as markup: code and compiler output are full of brackets.
 stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -53,12 +30,23 @@ def plain(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def has_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
 def input_path(path: Path) -> Path:
     return Path("/dev/stdin") if path == DASH else path
 
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False), flush=True)
+
+
+def parse_role_models(assignments: list[str] | None) -> dict[str, str] | None:
+    """The `role_models` setting from `--role-model ROLE=ID` flags."""
+    if wrong := next((assignment for assignment in assignments or [] if "=" not in assignment), None):
+        raise UserError(f"--role-model {wrong[:80]} names no role.", "Write it as --role-model planner=ID.")
+    return dict(assignment.split("=", 1) for assignment in assignments) if assignments else None
 
 
 def parse_sizes(assignments: list[str] | None) -> dict[str, Any] | None:

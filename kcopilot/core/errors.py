@@ -16,3 +16,7 @@ class UserError(KcopilotError):
 
 class WorkerError(KcopilotError):
     """The worker itself failed, so nothing is known about the candidate."""
+
+
+class SiteLostError(WorkerError):
+    """The machine of a worker stays out of reach. Another can take over its work."""

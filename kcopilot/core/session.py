@@ -5,24 +5,14 @@ from typing import Any, Literal
 from kcopilot.core.evaluation import Evaluation, Timing, Verdict
 from kcopilot.core.facts import Diagnosis, Role
 from kcopilot.core.memory import SkillChoice, WorkingSet
-from kcopilot.core.prices import Price, Usage
+from kcopilot.core.models import ModelOptions
+from kcopilot.core.prices import Usage
 from kcopilot.core.record import Record
 from kcopilot.core.task import JudgeOptions, Language, Machine, Task, TaskSpec
 
 ProposerName = Literal["claude", "builtin", "external"]
 SessionStatus = Literal["running", "paused", "waiting", "finished", "failed"]
 CRITICS: tuple[Role, ...] = ("policy_critic", "gap_critic", "update_critic")
-
-
-class ModelOptions(Record):
-    """How Claude is called. Credentials are never among them."""
-
-    name: str
-    base_url: str | None = None
-    max_tokens: int
-    price: Price | None
-    max_cost: float | None
-    """None only when the price is unknown."""
 
 
 class SessionOptions(Record):

@@ -4,7 +4,7 @@ import difflib
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, ValidationError, field_validator
@@ -17,16 +17,21 @@ from pydantic_settings import (
 )
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.facts import Role
 from kcopilot.core.hardware import TARGETS
+from kcopilot.core.models import Effort
 from kcopilot.core.prices import Price
 from kcopilot.core.resources import config_folder, data_folder
+from kcopilot.core.site import SiteOptions
 from kcopilot.core.task import JudgeOptions, Language, Precision
 from kcopilot.core.textfile import read_text
 
 FILE_NAME = "kcopilot.toml"
 MAX_STEPS = 10_000
 MAX_BUDGET = 1_000_000
+MAX_WIDTH = 16
 _PREFIX = "KCOPILOT_"
+_FLAGS = {"role_models": "--role-model", "sizes": "--set"}
 
 
 class Settings(BaseSettings):
@@ -42,23 +47,39 @@ class Settings(BaseSettings):
     language: Language = "triton"
     steps: int = Field(default=12, ge=1, le=MAX_STEPS)
     budget: int = Field(default=16_000, ge=1, le=MAX_BUDGET)
+    max_minutes: float | None = Field(default=None, gt=0)
+    width: int = Field(default=1, ge=1, le=MAX_WIDTH)
+    frugal: bool = False
     memory: bool = True
     seed: bool = True
+    sweep: bool = True
     auto_approve: bool = False
     ncu: bool = True
 
     model: str = Field(default="claude-opus-5-5", min_length=1)
+    role_models: dict[Role, Annotated[str, Field(min_length=1)]] = {}
+    effort: Effort | None = None
+    confirm: bool = False
     base_url: str | None = None
     max_cost: float | None = Field(default=None, ge=0)
     max_tokens: int = Field(default=32_000, ge=1, le=MAX_BUDGET)
     prices: dict[str, Price] = {}
 
     precision: Precision = "as-written"
+    backward: bool = False
     target: str = "H100"
     sizes: dict[str, JsonValue] = {}
     atol: float | None = Field(default=None, ge=0)
     rtol: float | None = Field(default=None, ge=0)
     timeout: float = Field(default=180.0, gt=0, le=86_400)
+
+    python: str | None = None
+    remote: str | None = None
+    device: str | None = Field(default=None, coerce_numbers_to_str=True)
+    ray: str | None = None
+
+    def site_options(self) -> SiteOptions:
+        return SiteOptions(**{name: getattr(self, name) for name in SiteOptions.model_fields})
 
     def judge_options(self) -> JudgeOptions:
         return JudgeOptions(**{name: getattr(self, name) for name in JudgeOptions.model_fields})
@@ -106,7 +127,7 @@ def load_settings(**flags: Any) -> Settings:
         return Settings(**given)
     except ValidationError as error:
         problem = error.errors()[0]
-        name = ".".join(map(str, problem["loc"]))
+        name = ".".join(map(str, problem["loc"])).removesuffix(".[key]")
         why = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         origin = _origin(str(problem["loc"][0]), given)
         raise UserError(f"The setting {name} is not valid: {why}.", f"Correct {origin}.") from None
@@ -138,7 +159,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _origin(name: str, flags: dict[str, Any]) -> str:
     if name in flags:
-        return "--" + name.replace("_", "-")
+        return _FLAGS.get(name, "--" + name.replace("_", "-"))
     if os.environ.get(_PREFIX + name.upper()):
         return _PREFIX + name.upper()
     return next((f"it in {path}" for path in _files() if name in _read(path)), "it")

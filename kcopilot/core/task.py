@@ -20,6 +20,7 @@ class Task(Record):
 
 class JudgeOptions(Record):
     precision: Precision = "as-written"
+    backward: bool = False
     target: str = "H100"
     """The GPU to compile and estimate for when none is present."""
     sizes: dict[str, Any] = {}

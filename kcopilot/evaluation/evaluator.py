@@ -12,10 +12,12 @@ from kcopilot.analysis.roofline import with_peaks
 from kcopilot.core.errors import UserError, WorkerError
 from kcopilot.core.evaluation import Evaluation, Verdict
 from kcopilot.core.hardware import TARGETS
+from kcopilot.core.site import SiteOptions
 from kcopilot.core.task import JudgeOptions, Machine, Task, TaskSpec
 from kcopilot.core.textfile import MAX_BYTES
 from kcopilot.evaluation.connection import Connection
 from kcopilot.evaluation.report import read_report
+from kcopilot.evaluation.sites import Site, find_sites
 
 OnStage = Callable[[str], None] | None
 
@@ -25,12 +27,13 @@ _KERNELS_FOR_NSIGHT = 4
 class Evaluator:
     """One task on one worker. Calls come from one thread at a time; `close` may come from any."""
 
-    def __init__(self, task: Task, options: JudgeOptions) -> None:
+    def __init__(self, task: Task, options: JudgeOptions, site: Site | None = None) -> None:
         if options.target not in TARGETS:
             raise UserError(
                 f"There is no target named {options.target}.", f"Choose from {', '.join(TARGETS)}."
             )
         self._task, self._options = task, options
+        self._site = site or find_sites(SiteOptions())[0]
         self._lock = threading.Lock()
         self._closed = False
         self._connection: Connection | None = None
@@ -109,7 +112,7 @@ class Evaluator:
         with self._lock:
             if self._closed:
                 raise WorkerError("The worker was stopped.")
-            connection = self._connection = self._connection or Connection()
+            connection = self._connection = self._connection or self._site.connect()
         try:
             return connection.request(op, on_stage, **arguments)
         except BaseException:

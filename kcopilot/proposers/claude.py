@@ -8,8 +8,8 @@ import asyncio
 import anthropic
 from anthropic.types import Message
 
+from kcopilot.core.models import ModelOptions
 from kcopilot.core.prices import Usage
-from kcopilot.core.session import ModelOptions
 from kcopilot.proposers.claude_errors import explain, explain_stop, not_messages
 from kcopilot.proposers.credentials import credentials_source
 from kcopilot.proposers.protocol import Listener, ProposerError, Reply, Request

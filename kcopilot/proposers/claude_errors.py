@@ -6,7 +6,7 @@ import re
 import anthropic
 from anthropic.types import Message
 
-from kcopilot.core.session import ModelOptions
+from kcopilot.core.models import ModelOptions
 from kcopilot.proposers.credentials import credentials_source, redact
 from kcopilot.proposers.protocol import ProposerError, RefusedError, TransientError
 

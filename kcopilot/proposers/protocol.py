@@ -3,6 +3,7 @@
 from typing import Any, Literal, Protocol
 
 from kcopilot.core.errors import KcopilotError
+from kcopilot.core.facts import Role
 from kcopilot.core.memory import Situation
 from kcopilot.core.prices import Usage
 from kcopilot.core.record import Record
@@ -15,7 +16,10 @@ class Request(Record):
     tried: frozenset[str] = frozenset()
     """The fingerprints of the session's candidates."""
     skill: str | None = None
+    role: Role = "generator"
     prompt: str = ""
+    stable: int = 0
+    """How many of the prompt's first characters are the same from call to call, and so worth caching."""
     max_tokens: int = 0
 
 

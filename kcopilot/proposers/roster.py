@@ -3,8 +3,9 @@
 from typing import Any
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.models import ModelOptions, RoleModel
 from kcopilot.core.prices import price_of
-from kcopilot.core.session import ModelOptions, ProposerName, SessionOptions
+from kcopilot.core.session import ProposerName, SessionOptions
 from kcopilot.core.settings import Settings
 from kcopilot.proposers.credentials import credentials_source
 from kcopilot.proposers.drafter import Drafter
@@ -26,7 +27,7 @@ class Claude:
     def answer(self, request: Request, listener: Listener) -> Reply:
         from kcopilot.proposers.claude import ask_claude
 
-        return ask_claude(self._model, request, listener)
+        return ask_claude(self._model.for_role(request.role), request, listener)
 
 
 def assemble(options: SessionOptions) -> dict[ProposerName, Proposer]:
@@ -64,17 +65,23 @@ def choose_proposer(settings: Settings) -> dict[str, Any]:
 
 
 def _model_options(settings: Settings) -> ModelOptions:
-    price = price_of(settings.model, settings.prices)
-    if price is None and settings.max_cost is not None:
+    prices = {
+        name: price_of(name, settings.prices) for name in (settings.model, *settings.role_models.values())
+    }
+    unpriced = next((name for name, price in prices.items() if price is None), None)
+    # Without a limit, a priced model beside an unpriced one could spend without bound.
+    if unpriced and (settings.max_cost is not None or any(prices.values())):
         raise UserError(
-            f"The price of {settings.model} is unknown, so a cost limit cannot be kept.",
-            f'Add it to kcopilot.toml, in dollars per million tokens: prices."{settings.model}" = '
+            f"The price of {unpriced} is unknown, so a cost limit cannot be kept.",
+            f'Add it to kcopilot.toml, in dollars per million tokens: prices."{unpriced}" = '
             "{ input = 3, output = 15 }",
         )
     return ModelOptions(
         name=settings.model,
         base_url=settings.base_url,
         max_tokens=settings.max_tokens,
-        price=price,
-        max_cost=DEFAULT_MAX_COST if price and settings.max_cost is None else settings.max_cost,
+        price=prices[settings.model],
+        max_cost=DEFAULT_MAX_COST if settings.max_cost is None and not unpriced else settings.max_cost,
+        effort=settings.effort,
+        roles={role: RoleModel(name=name, price=prices[name]) for role, name in settings.role_models.items()},
     )

@@ -230,7 +230,7 @@ def test_a_read_only_database_is_refused(kcopilot, task, db, monkeypatch):
 
 def test_the_screen_opens_on_a_terminal(kcopilot, task, monkeypatch):
     opened = []
-    monkeypatch.setattr("kcopilot.cli.run._has_terminal", lambda: True)
+    monkeypatch.setattr("kcopilot.cli.run.has_terminal", lambda: True)
     monkeypatch.setattr(
         "kcopilot.cli.run._launch", lambda settings, session: opened.append((settings.steps, session))
     )
