@@ -41,8 +41,8 @@ class Price(Record):
         return (written * self.input + usage.cache_read * cache_read + usage.output * self.output) / _MILLION
 
     def affordable_output(self, dollars: float, prompt_tokens: int, wanted: int) -> int:
-        """How many of the `wanted` reply tokens `dollars` pay for once the prompt is paid."""
-        left = dollars - self.cost(Usage(input=prompt_tokens))
+        """How many of the `wanted` reply tokens `dollars` pay for once the prompt is paid, at worst."""
+        left = dollars - self.cost(Usage(cache_write=prompt_tokens))
         if left < 0:
             return 0
         return wanted if self.output == 0 else int(min(wanted, left * _MILLION / self.output))

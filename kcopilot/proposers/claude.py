@@ -4,12 +4,14 @@ Importing this module takes seconds. It is loaded when the first call is made.
 """
 
 import asyncio
+from typing import Any
 
 import anthropic
 from anthropic.types import Message
 
 from kcopilot.core.models import ModelOptions
 from kcopilot.core.prices import Usage
+from kcopilot.proposers.claude_abilities import Abilities, abilities_of, message_parameters
 from kcopilot.proposers.claude_errors import explain, explain_stop, not_messages
 from kcopilot.proposers.credentials import credentials_source
 from kcopilot.proposers.protocol import Listener, ProposerError, Reply, Request
@@ -37,14 +39,16 @@ async def _call(model: ModelOptions, request: Request, listener: Listener) -> Re
     keyless = credentials_source() is None
     if keyless and not model.base_url:
         raise ProposerError("There are no Anthropic credentials.", "Set ANTHROPIC_API_KEY, then resume.")
+    abilities = Abilities()
     try:
         # The loop retries instead of the SDK, so that every try is stored, paid for and shown.
         async with anthropic.AsyncAnthropic(
             base_url=model.base_url, api_key=_PLACEHOLDER_KEY if keyless else None, max_retries=0
         ) as client:
-            message = await _stream(client, model, request, listener)
+            abilities = await abilities_of(client, model.name)
+            message = await _stream(client, message_parameters(model, abilities, request), listener)
     except (anthropic.AnthropicError, UnicodeError) as error:
-        raise explain(error, model) from None
+        raise explain(error, model, abilities.window) from None
     except (AttributeError, LookupError, RuntimeError, TypeError, ValueError):
         # The SDK does not validate a stream, so a malformed one surfaces as any of these.
         raise not_messages() from None
@@ -58,14 +62,10 @@ async def _call(model: ModelOptions, request: Request, listener: Listener) -> Re
 
 
 async def _stream(
-    client: anthropic.AsyncAnthropic, model: ModelOptions, request: Request, listener: Listener
+    client: anthropic.AsyncAnthropic, parameters: dict[str, Any], listener: Listener
 ) -> Message:
     message: Message | None = None
-    async with client.messages.stream(
-        model=model.name,
-        max_tokens=request.max_tokens,
-        messages=[{"role": "user", "content": request.prompt}],
-    ) as stream:
+    async with client.messages.stream(**parameters) as stream:
         async for event in stream:
             if event.type == "text":
                 listener.hear("text", event.text)

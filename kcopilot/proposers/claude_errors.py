@@ -17,9 +17,9 @@ _OVERFLOW = re.compile(r"too long|context (size|window|length|limit)", re.IGNORE
 _TRANSIENT_TYPES = ("overloaded_error", "api_error", "timeout_error", "rate_limit_error")
 
 
-def explain(error: Exception, model: ModelOptions) -> ProposerError:
+def explain(error: Exception, model: ModelOptions, window: int | None) -> ProposerError:
     if isinstance(error, anthropic.APIStatusError):
-        return _explain_status(error, model)
+        return _explain_status(error, model, window)
     if isinstance(error, anthropic.APITimeoutError):
         return TransientError("The model's server went silent.", _LATER)
     if isinstance(error, anthropic.APIConnectionError):
@@ -50,7 +50,9 @@ def not_messages() -> ProposerError:
     return ProposerError("The server's answer is not a Messages stream.", "Check --base-url, then resume.")
 
 
-def _explain_status(error: anthropic.APIStatusError, model: ModelOptions) -> ProposerError:
+def _explain_status(
+    error: anthropic.APIStatusError, model: ModelOptions, window: int | None
+) -> ProposerError:
     status = error.status_code
     sent = error.request.headers.get("authorization", "").removeprefix("Bearer ")
     said = _quote(error.api_message or error.message, sent)
@@ -65,10 +67,12 @@ def _explain_status(error: anthropic.APIStatusError, model: ModelOptions) -> Pro
         remedy = "Resume with another --model" + (" or --base-url." if model.base_url else ".")
         return ProposerError(f"The model {model.name} was not found: {said}.", remedy)
     if status == 413 or (status == 400 and _OVERFLOW.search(said)):
-        return ProposerError(
-            f"The prompt overflows the model's context: {said}.",
-            "Resume with a smaller --budget, or lower the max_tokens setting.",
-        )
+        remedy = "Resume with a smaller --budget"
+        if window:
+            remedy += f": the context holds {window:,} tokens, the reply included."
+        else:
+            remedy += ", or lower the max_tokens setting."
+        return ProposerError(f"The prompt overflows the model's context: {said}.", remedy)
     if status == 429:
         return TransientError(f"The rate limit was reached: {said}.", _LATER, _retry_after(error))
     # An error in mid-stream comes with status 200, so only its type tells.

@@ -36,6 +36,10 @@ class Page:
     content_type: str = "text/html"
 
 
+def prompt_of(request):
+    return "".join(block["text"] for block in request["messages"][0]["content"])
+
+
 class MessagesServer(ThreadingHTTPServer):
     """`script` holds the answers in order: text, one of the classes above, or a function giving one."""
 
@@ -44,6 +48,9 @@ class MessagesServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = []
         self.requests = []
+        self.pages = {}
+        """What a GET is answered with, by path."""
+        self.looked_up = []
         self.closing = threading.Event()
 
     def __enter__(self):
@@ -57,7 +64,7 @@ class MessagesServer(ThreadingHTTPServer):
 
     @property
     def prompts(self):
-        return [request["messages"][0]["content"] for request in self.requests]
+        return [prompt_of(request) for request in self.requests]
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -66,13 +73,22 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_GET(self):
+        self.close_connection = True
+        self.server.looked_up.append(self.path)
+        self._answer(self.server.pages.get(self.path, Failure(404, "not_found_error", "No such page")))
+
     def do_POST(self):
         self.close_connection = True
         self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         script = self.server.script
         answer = script.pop(0) if script else Failure(400, "invalid_request_error", "The script has run out")
-        answer = answer() if callable(answer) else answer
-        if isinstance(answer, Failure):
+        self._answer(answer() if callable(answer) else answer)
+
+    def _answer(self, answer):
+        if isinstance(answer, dict):
+            self._whole(200, json.dumps(answer), {"Content-Type": "application/json"})
+        elif isinstance(answer, Failure):
             error = {"type": "error", "error": {"type": answer.type, "message": answer.message}}
             self._whole(
                 answer.status, json.dumps(error), answer.headers | {"Content-Type": "application/json"}
@@ -88,6 +104,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _head(self, status, headers):
         self.send_response(status)
+        self.send_header("Connection", "close")
         for name, value in headers.items():
             self.send_header(name, str(value))
         self.end_headers()
