@@ -1,11 +1,13 @@
 """Pin, evict, approve and their opposites. Each is a journalled change, so each can be undone."""
 
+import json
+
 from kcopilot.core.errors import UserError
 from kcopilot.core.memory import Action, Entry
-from kcopilot.memory.catalogue import file_entry
+from kcopilot.memory.catalogue import EDITED, file_entry, reworded
 from kcopilot.memory.packing import HEADING_TOKENS
 from kcopilot.store.memory import MemoryStore
-from kcopilot.store.overrides import EVERYWHERE, Change, Slot
+from kcopilot.store.overrides import EVERYWHERE, Change, Deed, Slot
 
 Slots = dict[Slot, str]
 _EXEMPT = "exempt"
@@ -41,10 +43,34 @@ def add_entry(store: MemoryStore, entry: Entry, session: int | None) -> None:
     _commit(store, "add", entry.id, session, before, before | {"status": "active"})
 
 
+def edit_entry(store: MemoryStore, entry: Entry, title: str, text: str, session: int | None) -> None:
+    """It keeps its id, so a skill stays the same move. The new words hold in every session."""
+    before, after = json.dumps([entry.title, entry.text]), json.dumps([title, text])
+    if reworded(entry, after) != entry:
+        mark = store.marks.get(EDITED + entry.id) or ""
+        _reword(store, entry, after, after)
+        changes = [Change("words", before, after), Change("edit", mark, after)]
+        store.overrides.record(session, "edit", entry.id, changes)
+
+
+def _reword(store: MemoryStore, entry: Entry, words: str, mark: str) -> None:
+    store.marks.set(EDITED + entry.id, mark)
+    file_entry(store, reworded(entry, words), store.entries.collection_of(entry.id))
+
+
+def _undo_edit(store: MemoryStore, deed: Deed) -> None:
+    (words, mark), entry = deed.changes, store.entries.get(deed.entry)
+    if entry and words.before and store.marks.get(EDITED + entry.id) == mark.after:
+        _reword(store, entry, words.before, mark.before or "")
+
+
 def undo_latest(store: MemoryStore, session: int | None) -> str | None:
     deed = store.overrides.take_latest(session)
     if deed is None:
         return None
+    if deed.action == "edit":
+        _undo_edit(store, deed)
+        return f"edit {deed.entry}"
     slots = store.overrides.slots(deed.entry)
     for change in deed.changes:
         # What another session has changed since is that session's to undo.

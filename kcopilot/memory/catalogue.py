@@ -1,6 +1,7 @@
 """Makes entries and files them, with their search terms."""
 
 import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -16,6 +17,7 @@ MAX_TITLE = 120
 MAX_TEXT = 1_000_000
 CONDITIONAL = cue("is", "conditional")
 ANYWHERE = "anywhere"
+EDITED = "edited:"
 
 _CONTENT = {"kind", "title", "text", "origin", "scope", "evidence", "data"}
 _CONTROLS = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -78,7 +80,17 @@ def new_entry(
     )
 
 
+def reworded(entry: Entry, words: str) -> Entry:
+    """`words` is a title and a text, as JSON."""
+    title, text = json.loads(words)
+    fresh = new_entry(entry.id, entry.kind, title, text, origin=entry.origin)
+    return entry.model_copy(update=fresh.model_dump(include={"title", "text", "tokens"}))
+
+
 def file_entry(store: MemoryStore, entry: Entry, collection: str | None = None) -> None:
+    """The engineer's edit of an entry outlasts later readings of its source."""
+    if words := store.marks.get(EDITED + entry.id):
+        entry = reworded(entry, words)
     details = Details.of(entry)
     indexed = terms(f"{entry.title}\n{entry.text}")
     indexed |= {cue("op", name) for name in details.operators}

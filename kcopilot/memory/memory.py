@@ -136,15 +136,20 @@ class Memory:
 
     def add_note(self, title: str, text: str, *, session: int | None = None) -> Entry:
         """The engineer's own words, active at once. The same note added twice is one entry."""
-        if len(text) > MAX_TEXT:
-            raise UserError(f"The note is over {MAX_TEXT} characters.", "Add it as a file instead.")
-        if not plain(title).strip() or not plain(text).strip():
-            raise UserError("A note needs a title and a text.", "Give both.")
+        _check_words("note", title, text)
         entry_id = make_id("note", slug(title), digest(title, text, session))
         note = new_entry(entry_id, "note", title, text, origin="engineer", scope=Scope(session=session))
         with self.store.transaction():
             actions.add_entry(self.store, note, session)
             return self.get(entry_id, session)
+
+    def edit(self, entry_id: str, title: str, text: str, *, session: int | None = None) -> Entry:
+        """Changes an entry's words for every session. `session` is the one whose `undo` takes it back."""
+        with self.store.transaction():
+            entry = self.get(entry_id, session)
+            _check_words(entry.kind, title, text)
+            actions.edit_entry(self.store, entry, title, text, session)
+            return self.get(entry.id, session)
 
     def get(self, entry_id: str, session: int | None = None) -> Entry:
         if entry := self.store.entries.get(plain(entry_id), session):
@@ -174,3 +179,12 @@ class Memory:
     def revision(self) -> int:
         """Changes whenever an entry, its ledger or an override does."""
         return self.store.marks.revision()
+
+
+def _check_words(kind: Kind, title: str, text: str) -> None:
+    if len(text) > MAX_TEXT:
+        raise UserError(f"The {kind} is over {MAX_TEXT} characters.", "Add it as a file instead.")
+    if not plain(title).strip() or not plain(text).strip():
+        raise UserError(
+            f"{'An' if kind == 'insight' else 'A'} {kind} needs a title and a text.", "Give both."
+        )

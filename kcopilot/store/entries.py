@@ -96,6 +96,10 @@ class EntryStore:
         """What the last reading of a source gave."""
         return self._select("WHERE e.collection = :name AND NOT e.retired", None, name=name)
 
+    def collection_of(self, entry_id: str) -> str | None:
+        row = self._db.execute("SELECT collection FROM entries WHERE id = ?", [entry_id]).fetchone()
+        return str(row[0]) if row and row[0] else None
+
     def collections(self, prefix: str) -> list[str]:
         rows = self._db.execute(
             """SELECT DISTINCT collection FROM entries

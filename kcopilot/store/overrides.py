@@ -9,8 +9,8 @@ from kcopilot.store.marks import Marks
 
 EVERYWHERE = 0
 
-Slot = Literal["status"] | int
-"""An entry's status, or its override in one session or `EVERYWHERE`."""
+Slot = Literal["status", "words", "edit"] | int
+"""An entry's status, its override in one session or `EVERYWHERE`, or what an edit changes."""
 
 
 class Change(NamedTuple):
