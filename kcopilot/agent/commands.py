@@ -1,28 +1,73 @@
 """The engineer's commands: checking them, and what they do to a session's options."""
 
 from collections.abc import Iterable
+from typing import Any
 
+from kcopilot.agent.history import History
 from kcopilot.core.errors import UserError
-from kcopilot.core.session import Command, Session
+from kcopilot.core.session import Command, Session, SessionOptions
 from kcopilot.core.settings import MAX_BUDGET, MAX_STEPS
+from kcopilot.core.textfile import MAX_BYTES
+from kcopilot.memory.memory import Memory
 
-_LARGEST = {"budget": MAX_BUDGET, "more_steps": MAX_STEPS, "profile": 2**31}
+MAX_WORDS_LENGTH = 2_000
+"""Characters of a hint or a question."""
+_RANGES = {"budget": (1, MAX_BUDGET), "more_steps": (1, MAX_STEPS), "confirm_calls": (0, 1)}
 
 
-def check_command(command: Command) -> None:
-    largest = _LARGEST.get(command.kind)
-    if largest and not 1 <= (command.value or 0) <= largest:
-        name = command.kind.replace("_", " ")
-        raise UserError(f"{command.value} is out of range for {name}.", f"Give 1 to {largest:,}.")
+def check_command(command: Command, history: History, memory: Memory) -> None:
+    kind, value, text = command.kind, command.value, command.text
+    if kind in _RANGES:
+        least, most = _RANGES[kind]
+        if value is None or not least <= value <= most:
+            name = kind.replace("_", " ")
+            raise UserError(f"{value} is out of range for {name}.", f"Give {least} to {most:,}.")
+    optional = kind in ("branch", "submit") and value is not None
+    if (optional or kind in ("profile", "explain", "assembly")) and not history.attempt(value):
+        count = len(history.attempts)
+        raise UserError(f"There is no attempt #{value}.", f"The session has {count or 'none yet'}.")
+    if kind == "submit":
+        check_candidate(text)
+    elif len(text) > MAX_WORDS_LENGTH:
+        remedy = "Shorten it, or add it to memory as a note."
+        raise UserError(f"The text is over {MAX_WORDS_LENGTH:,} characters.", remedy)
+    _require_unicode(text)
+    if kind == "force_skill" and text and memory.get(text).kind != "skill":
+        raise UserError(f"{text} is not a skill.", "Pin it instead, to have it in every prompt.")
+
+
+def check_candidate(source: str) -> str:
+    """Whatever else is wrong with it is for the evaluator to say."""
+    if not source.strip():
+        raise UserError("The candidate is empty.", "Give a Python file that defines ModelNew.")
+    if len(source) > MAX_BYTES:
+        raise UserError(f"The candidate is over the limit of {MAX_BYTES // 1024} KiB.", "Shorten it.")
+    return source
 
 
 def after_commands(session: Session, commands: Iterable[Command]) -> Session:
     """The session with the options that these commands leave it with."""
     options = session.options
     for command in commands:
-        if command.kind == "budget":
-            options = options.model_copy(update={"budget": command.value})
-        elif command.kind == "more_steps":
-            steps = options.steps + (command.value or 0)
-            options = options.model_copy(update={"steps": steps, "stop_at_roofline": False})
+        options = options.model_copy(update=_changes(options, command))
     return session.model_copy(update={"options": options})
+
+
+def _changes(options: SessionOptions, command: Command) -> dict[str, Any]:
+    match command.kind:
+        case "budget":
+            return {"budget": command.value}
+        case "more_steps":
+            return {"steps": options.steps + (command.value or 0), "stop_early": False}
+        case "confirm_calls":
+            return {"confirm": bool(command.value)}
+        case "hint" | "force_skill" | "branch":
+            return {"wishes": [*options.wishes, command]}
+    return {}
+
+
+def _require_unicode(text: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise UserError("The text holds bytes that are not characters.", "Give it as UTF-8.") from None

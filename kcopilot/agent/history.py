@@ -9,8 +9,12 @@ from typing import Self
 
 from kcopilot.core.evaluation import Verdict
 from kcopilot.core.prices import Usage
-from kcopilot.core.session import CRITICS, Attempt, Call, Session
+from kcopilot.core.session import CRITICS, Attempt, Call, Command, Session
 from kcopilot.store.sessions import SessionStore
+
+CONFIRMATION = "Confirm the call:"
+"""How the reason begins while a paid call waits for `step`."""
+MOST_HINTS = 8
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,40 @@ class History:
             call.plan.proposer == "external" or (call.usage and call.cost_usd is None) for call in self.calls
         )
         return None if any(unknown) else self.known_cost_usd
+
+    @property
+    def awaits_confirmation(self) -> bool:
+        return self.session.status == "paused" and (self.session.reason or "").startswith(CONFIRMATION)
+
+    @property
+    def hints(self) -> list[str]:
+        """The latest since they were last withdrawn, oldest first."""
+        hints: list[str] = []
+        for wish in self.session.options.wishes:
+            if wish.kind == "hint":
+                hints = [*hints, wish.text] if wish.text.strip() else []
+        return hints[-MOST_HINTS:]
+
+    @property
+    def forced_skill(self) -> str | None:
+        """Until a step has taken it up."""
+        return next((wish.text for wish in self.wishes.values() if wish.kind == "force_skill"), None)
+
+    @property
+    def branch(self) -> int | None:
+        """The attempt that the engineer wants built on, until a step has done so."""
+        return next((wish.value for wish in self.wishes.values() if wish.kind == "branch"), None)
+
+    @cached_property
+    def wishes(self) -> dict[int, Command]:
+        """The forced skill and the branch that are still to be granted, by position."""
+        granted = {index for call in self.calls if call.state != "dropped" for index in call.plan.wishes}
+        latest = {wish.kind: (index, wish) for index, wish in enumerate(self.session.options.wishes)}
+        return {
+            index: wish
+            for index, wish in latest.values()
+            if wish.kind != "hint" and (wish.value or wish.text) and index not in granted
+        }
 
     def _follow(self, number: int | None, link: str) -> list[Attempt]:
         found = []

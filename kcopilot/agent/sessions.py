@@ -4,12 +4,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from kcopilot.agent.commands import after_commands
+from kcopilot.agent.commands import after_commands, check_candidate
 from kcopilot.agent.history import History
 from kcopilot.agent.output import check_destination, write_candidate
-from kcopilot.core.session import SessionOptions, SessionSummary
+from kcopilot.core.session import Command, SessionOptions, SessionSummary
 from kcopilot.core.settings import Settings, load_settings
 from kcopilot.core.task import Task
+from kcopilot.core.textfile import read_text
 from kcopilot.proposers.roster import choose_proposer
 from kcopilot.store import sessions
 from kcopilot.store.database import open_database
@@ -17,13 +18,19 @@ from kcopilot.store.lease import Lease
 from kcopilot.store.sessions import SessionStore
 
 
-def start_session(settings: Settings, task: Task, out: Path | None = None) -> int:
-    """A new session's id. It is `running`, and begins once it has a `Driver`."""
+def start_session(settings: Settings, task: Task, out: Path | None = None, start: Path | None = None) -> int:
+    """A new session's id. It is `running`, and begins once it has a `Driver`, from the kernel in `start`."""
+    first = check_candidate(read_text(start, "start file")) if start else None
     options = SessionOptions(
         **choose_proposer(settings),
         language=settings.language,
         steps=settings.steps,
         budget=settings.budget,
+        max_minutes=settings.max_minutes,
+        width=settings.width,
+        frugal=settings.frugal,
+        confirm=settings.confirm,
+        sweep=settings.sweep,
         use_memory=settings.memory,
         seed=settings.seed,
         auto_approve=settings.auto_approve,
@@ -33,6 +40,8 @@ def start_session(settings: Settings, task: Task, out: Path | None = None) -> in
     )
     with closing(open_database(settings.db)) as db:
         session = sessions.create_session(db, task, options)
+        if first:
+            SessionStore(db, session).commands.add(Command(kind="submit", text=first))
         if options.model and options.model.price is None:
             notice = f"The price of {options.model.name} is unknown, so only the step limit bounds the cost."
             SessionStore(db, session).events.add("notice", notice)
@@ -71,7 +80,7 @@ def reopen_session(
                     store.set_options(history.session.options.model_copy(update=changes))
                     return False
         if steps:
-            changes |= {"steps": len(history.steps) + steps, "stop_at_roofline": False}
+            changes |= {"steps": len(history.steps) + steps, "stop_early": False}
         if budget:
             changes["budget"] = budget
         # A pause left for a driver that is gone must not stop this one, but a change of budget holds.

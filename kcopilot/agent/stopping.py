@@ -22,7 +22,7 @@ def limit_reached(history: History) -> str | None:
             " Resume the session on a machine with a GPU."
         )
     # A seed alone does not end a session: the engineer asked for a model's attempt.
-    share = _share_of_roofline(history) if options.stop_at_roofline and history.steps else None
+    share = _share_of_roofline(history) if options.stop_early and history.steps else None
     if share and share >= NEAR_ROOFLINE:
         return f"The best kernel is near the roofline, at {share:.0%} of the card's peak."
     return None

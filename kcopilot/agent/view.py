@@ -80,10 +80,10 @@ class View:
             return None
         return briefing.working_set.pin_room if briefing.working_set else 0
 
-    def send(self, kind: CommandKind, value: int | None = None) -> None:
+    def send(self, kind: CommandKind, value: int | None = None, text: str = "") -> None:
         """Queues a command for the driver. Sent before the driver starts, `pause` makes it start paused."""
-        command = Command(kind=kind, value=value)
-        check_command(command)
+        command = Command(kind=kind, value=value, text=text)
+        check_command(command, self.history(), self.memory)
         self._store.commands.add(command)
 
     def pending_commands(self) -> list[Command]:

@@ -54,4 +54,5 @@ Role = Literal[
     "policy_critic",
     "gap_critic",
     "update_critic",
+    "explainer",
 ]

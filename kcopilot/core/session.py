@@ -10,9 +10,36 @@ from kcopilot.core.prices import Usage
 from kcopilot.core.record import Record
 from kcopilot.core.task import JudgeOptions, Language, Machine, Task, TaskSpec
 
-ProposerName = Literal["claude", "builtin", "external"]
+ProposerName = Literal["claude", "builtin", "external", "engineer", "sweep"]
+"""A session has one of the first three. An attempt may also be the engineer's, or a sweep's winner."""
 SessionStatus = Literal["running", "paused", "waiting", "finished", "failed"]
 CRITICS: tuple[Role, ...] = ("policy_critic", "gap_critic", "update_critic")
+
+
+CommandKind = Literal[
+    "pause",  # takes effect once what is in flight has ended
+    "step",  # one more candidate, then pause; or allows the paid call that waits
+    "resume",
+    "cancel",  # abandons the calls in flight, and pauses
+    "confirm_calls",  # value: 1 to have each paid call wait for `step`, 0 not to
+    "budget",  # value: tokens
+    "more_steps",  # value: a count
+    "hint",  # text: words for every later prompt; empty withdraws all hints
+    "force_skill",  # text: the skill of the next step; empty withdraws it
+    "branch",  # value: the attempt that the next step builds on or repairs; None withdraws it
+    "submit",  # text: a candidate to judge; value: its parent, if any
+    "profile",  # value: an attempt
+    "explain",  # value: an attempt; text: the question
+    "assembly",  # value: an attempt
+]
+
+
+class Command(Record):
+    """A request to whichever process drives the session."""
+
+    kind: CommandKind
+    value: int | None = None
+    text: str = ""
 
 
 class SessionOptions(Record):
@@ -23,14 +50,22 @@ class SessionOptions(Record):
     language: Language = "triton"
     steps: int
     budget: int
+    max_minutes: float | None = None
+    width: int = 1
+    frugal: bool = False
+    confirm: bool = False
     use_memory: bool = True
     seed: bool = True
+    sweep: bool = True
     auto_approve: bool = False
     ncu: bool = True
-    stop_at_roofline: bool = True
+    stop_early: bool = True
+    """Near the roofline, or when gains flatten. Asking for more steps turns it off."""
     judge: JudgeOptions = JudgeOptions()
     out: str | None = None
     """Where the best kernel is written whenever there is a new one."""
+    wishes: list[Command] = []
+    """Every hint, forced skill and branch so far. `History` says which of them stand."""
 
 
 class Session(Record):
@@ -68,6 +103,10 @@ class Attempt(Record):
     idea: str
     skill: str | None = None
     predicted_gain: float | None = None
+    evidence: str = ""
+    """The plan's reason: the figures or the code that it was drawn from."""
+    prepares: str = ""
+    """The step that it makes way for, which is then taken even if this one is slower."""
     cited: list[str] = []
     source: str
     fingerprint: str
@@ -103,9 +142,19 @@ class Plan(Record):
     parent: int | None = None
     repairs: int | None = None
     skill: str | None = None
-    """The one that memory suggests. A model may choose another."""
+    """The one that memory suggests, in which case a model may choose another, or that was decided on."""
+    forced: bool = False
+    """The engineer chose the skill."""
+    follows: int | None = None
+    """The number of the call whose plan or diagnosis is to be carried out."""
+    refreshes: int | None = None
+    """The number of the open call that first asked this, with a prompt that is now out of date."""
+    wishes: list[int] = []
+    """The positions, among the session's wishes, of those that it grants."""
+    question: str = ""
+    """The engineer's, for the explainer."""
     seed: bool = False
-    """The built-in first draft of a model's session, which costs no step."""
+    """The built-in proposer's work at the start of a model's session, which costs no step."""
 
 
 class Briefing(Record):
@@ -118,24 +167,29 @@ class Briefing(Record):
     """The audit of every skill, best first."""
     working_set: WorkingSet | None
     """With the built-in proposer, what a model would be sent. None when it cannot be packed."""
+    stable: int = 0
+    """How many of the prompt's first characters are the same from call to call."""
     problem: str | None = None
     """Why it cannot be packed, with the remedy."""
 
 
 CallState = Literal["open", "answered", "used", "wasted", "dropped"]
-"""`open` awaits a reply; `answered` has one not yet read; `used` gave an attempt or a critique; `wasted`
-gave neither; `dropped` failed, was interrupted or was replaced by a fresher prompt."""
+"""`open` awaits a reply; `answered` has one not yet read; `used` gave what was asked, or an attempt;
+`wasted` gave neither; `dropped` failed, was interrupted or was replaced by a fresher prompt."""
 
 
 class Call(Record):
     """One request to a proposer, and its reply."""
 
     id: int
+    number: int = 0
+    """From 1 within its session."""
     plan: Plan
     state: CallState
     reply: str = ""
     """As far as it got."""
     recipe: dict[str, Any] | None = None
+    """The built-in proposer's description of its kernel, or a sweep's trials."""
     note: str | None = None
     """What was wrong with the reply, or why there is none."""
     usage: Usage | None = None
@@ -145,17 +199,20 @@ class Call(Record):
 
 EventKind = Literal[
     "status",  # text: the reason; data: status
-    "opened",  # the worker described the machine and the task
+    "opened",  # the worker described the machine and the task; data: machine
     "call",  # a proposer was asked; data: role, proposer
     "thinking",  # text: the next piece of the model's thinking
     "text",  # text: the next piece of the reply
-    "reply",  # a call changed state; text: its usage, when the reply has just arrived
+    "reply",  # a call changed state; text: its usage, when the reply has just arrived; data: state
     "attempt",  # a candidate was stored; text: its idea
-    "stage",  # text: open, build, check, time, profile, remeasure, ncu or baseline
+    "stage",  # text: open, build, check, time, profile, remeasure, sweep, ncu, baseline or reconnecting
     "verdict",  # an attempt was judged, or its evaluation was refined; text: the message; data: verdict
     "best",  # an attempt was promoted; data: verdict, correct or no_kernel
     "learned",  # text: the entry's title; data: entry, status
     "command",  # the driver took up a command; text: its kind; data: value
+    "swept",  # an attempt's launch parameters were swept; text: the result
+    "answer",  # to `explain`; text: the answer; data: question, by (a model's name, or None)
+    "assembly",  # data: kernels, each with name, ptx and sass; text: why there are none
     "notice",  # text: something that the engineer should know
 ]
 
@@ -168,14 +225,3 @@ class Event(Record):
     attempt: int | None = None
     call: int | None = None
     data: dict[str, Any] = {}
-
-
-CommandKind = Literal["pause", "step", "resume", "budget", "more_steps", "profile"]
-
-
-class Command(Record):
-    """A request to whichever process drives the session, obeyed between calls and evaluations."""
-
-    kind: CommandKind
-    value: int | None = None
-    """Tokens for `budget`, a count for `more_steps`, an attempt's number for `profile`."""

@@ -14,8 +14,12 @@ class Calls:
         self._session = session
 
     def open(self, briefing: Briefing) -> Call:
-        row = {"session": self._session, "plan": briefing.plan, "state": "open", "briefing": briefing}
-        return Call(id=insert(self._db, "calls", row), plan=briefing.plan, state="open")
+        query = "SELECT coalesce(max(number), 0) + 1 FROM calls WHERE session = ?"
+        (number,) = self._db.execute(query, [self._session]).fetchone()
+        row = {"number": number, "plan": briefing.plan, "state": "open"}
+        return Call(
+            id=insert(self._db, "calls", row | {"session": self._session, "briefing": briefing}), **row
+        )
 
     def update(self, call: Call, **changes: object) -> Call:
         """Changes the outcome of a call and returns it as it now is."""
@@ -27,7 +31,8 @@ class Calls:
 
     def all(self, first: int = 0) -> list[Call]:
         """Those with an id of `first` and up, oldest first."""
-        query = f"SELECT id, plan, {', '.join(_OUTCOME)} FROM calls WHERE session = ? AND id >= ? ORDER BY id"
+        columns = ", ".join(("id", "number", "plan", *_OUTCOME))
+        query = f"SELECT {columns} FROM calls WHERE session = ? AND id >= ? ORDER BY id"
         rows = select(self._db, query, [self._session, first], as_json=("plan", "recipe", "usage"))
         return [Call(**row) for row in rows]
 

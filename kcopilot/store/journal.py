@@ -46,7 +46,7 @@ class Commands:
 
     def pending(self) -> dict[int, Command]:
         """By id, oldest first."""
-        query = "SELECT id, kind, value FROM commands WHERE session = ? AND obeyed = 0 ORDER BY id"
+        query = "SELECT id, kind, value, text FROM commands WHERE session = ? AND obeyed = 0 ORDER BY id"
         return {row.pop("id"): Command(**row) for row in select(self._db, query, [self._session])}
 
     def mark_obeyed(self, command: int) -> None:

@@ -99,11 +99,11 @@ def test_a_profile_on_request(lab):
     made = lab(Rig("measured"), steps=2, ncu=False)
     made.run()
     made.view.send("profile", 2)
-    made.view.send("profile", 7)
+    with pytest.raises(UserError, match="no attempt #7"):
+        made.view.send("profile", 7)
     history = made.run()
     assert [bool(a.evaluation.profile.kernels[0].counters) for a in history.attempts] == [False, True]
     assert (history.session.status, history.best.number) == ("finished", 1)
-    assert "#7" in made.events("notice")[-1].text
 
 
 def test_watching_a_finished_session_starts_no_worker(lab):

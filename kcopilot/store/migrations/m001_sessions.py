@@ -12,11 +12,13 @@ CREATE TABLE sessions (
     status TEXT NOT NULL,
     reason TEXT,
     machine TEXT,
-    spec TEXT
+    spec TEXT,
+    seconds REAL NOT NULL DEFAULT 0
 );
 CREATE TABLE calls (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    number INTEGER NOT NULL,
     plan TEXT NOT NULL,
     state TEXT NOT NULL,
     note TEXT,
@@ -26,7 +28,7 @@ CREATE TABLE calls (
     reply TEXT NOT NULL DEFAULT '',
     briefing TEXT NOT NULL
 );
-CREATE INDEX calls_by_session ON calls (session);
+CREATE INDEX calls_by_session ON calls (session, number);
 CREATE TABLE attempts (
     session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     number INTEGER NOT NULL,
@@ -37,6 +39,8 @@ CREATE TABLE attempts (
     idea TEXT NOT NULL,
     skill TEXT,
     predicted_gain REAL,
+    evidence TEXT NOT NULL,
+    prepares TEXT NOT NULL,
     cited TEXT NOT NULL,
     recipe TEXT,
     fingerprint TEXT NOT NULL,
@@ -89,6 +93,7 @@ CREATE TABLE commands (
     at REAL NOT NULL,
     kind TEXT NOT NULL,
     value INTEGER,
+    text TEXT NOT NULL,
     obeyed INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX commands_pending ON commands (session, obeyed)
