@@ -26,10 +26,7 @@ class Verdict(StrEnum):
         return self in (Verdict.CORRECT, Verdict.NO_KERNEL)
 
 
-class Timing(Record):
-    source: TimeSource
-    gpu: str
-    precision: Precision
+class Times(Record):
     candidate_ms: float
     eager_ms: float
     compile_ms: float | None = None
@@ -37,20 +34,58 @@ class Timing(Record):
     """Over eager."""
     interval: tuple[float, float] | None = None
     """The 95% confidence interval of `speedup`. Estimates have none."""
+    compile_interval: tuple[float, float] | None = None
+    """That of the speed-up over torch.compile."""
     calls: int | None = None
     peak_memory_bytes: int | None = None
 
-    def beats(self, other: "Timing | None" = None) -> bool:
+    def beats(self, other: "Times | None" = None) -> bool:
         """Whether this is faster than `other` (by default: than eager) beyond noise."""
         low = self.interval[0] if self.interval else self.speedup
         high = 1.0 if other is None else other.interval[1] if other.interval else other.speedup
         return low > high * SMALLEST_GAIN
 
+
+class WorkloadTiming(Times):
+    name: str
+    weight: float = 1.0
+
+
+class Timing(Times):
+    """With workloads, each time is their weighted mean: that of an average call."""
+
+    source: TimeSource
+    gpu: str
+    precision: Precision
+    backward: bool = False
+    """Whether a call is the forward pass and the backward pass together."""
+    workloads: list[WorkloadTiming] = []
+    """In the task's order. Empty unless it lists WORKLOADS."""
+
+    @property
+    def each_workload(self) -> list[WorkloadTiming]:
+        """A task that lists no workloads has one, named `default`."""
+        own = self.model_dump(include=set(Times.model_fields))
+        return self.workloads or [WorkloadTiming(name="default", **own)]
+
     def as_json(self) -> dict[str, Any]:
         """The TIMING object of the command line."""
-        figures = self.model_dump(mode="json")
-        times = ("candidate_ms", "eager_ms", "compile_ms", "speedup", "interval")
-        return figures | {"workloads": [{"name": "default"} | {key: figures[key] for key in times}]}
+        workloads = [workload.model_dump(mode="json") for workload in self.each_workload]
+        return self.model_dump(mode="json") | {"workloads": workloads}
+
+
+class WorkloadVerdict(Record):
+    name: str
+    verdict: Verdict | None
+    """None when a failure elsewhere came before it was tried."""
+
+
+class KernelCode(Record):
+    """What the compiler made of one kernel. For an AMD target, `sass` is its assembly and `ptx` is empty."""
+
+    name: str
+    ptx: str
+    sass: str
 
 
 class LineFinding(Record):
@@ -122,5 +157,7 @@ class Evaluation(Record):
     """The full error and the candidate's own output, capped."""
     timing: Timing | None = None
     profile: Profile | None = None
+    workloads: list[WorkloadVerdict] = []
+    """The task's WORKLOADS in its order, then the nearby shape. Empty unless it lists some."""
     warnings: list[str] = []
     seconds: float = 0.0

@@ -58,15 +58,17 @@ class TensorSpec(Record):
 class Node(Record):
     """One step of the functional ATen graph.
 
-    `op` is `input`, `state` (a parameter, buffer or tensor attribute), `constant`, `getitem`, or an
-    overload such as `aten.add.Tensor`. In `args` and `kwargs` another node is `{"node": name}` and a
-    dtype is `{"dtype": name}`; devices, layouts and memory formats are `{"other": text}`.
+    `op` is `input`, `state` (a parameter, buffer or tensor attribute), `output_gradient`, `constant`,
+    `getitem`, or an overload such as `aten.add.Tensor`. In `args` and `kwargs` another node is
+    `{"node": name}` and a dtype is `{"dtype": name}`; devices, layouts and memory formats are
+    `{"other": text}`.
     """
 
     name: str
     op: str
     args: list[Any] = []
-    """For `input`: `[position in forward]`. For `state`: `[dotted attribute path]`."""
+    """For `input`: its position in forward or its keyword, then any indices and keys that lead to it inside
+    that argument. For `state`: `[dotted attribute path]`. For `output_gradient`: `[index in outputs]`."""
     kwargs: dict[str, Any] = {}
     results: list[TensorSpec | None] = []
     """One item, or one for each element when the operator returns a tuple."""
@@ -75,18 +77,50 @@ class Node(Record):
 class Graph(Record):
     nodes: list[Node]
     output: Any
-    """What forward returns: `{"node": name}`, or a list of such for a tuple or list."""
+    """What forward returns: `{"node": name}`, a list for a tuple or list, or `{"dict": {key: item}}`."""
+
+
+class Gradient(Record):
+    """One result of the backward pass."""
+
+    name: str
+    """Of the argument or parameter, as messages give it: `x`, `rotary[0]` or `norm.weight`."""
+    of: Literal["input", "state"]
+    path: list[int | str]
+    """The `args` of that tensor's node in a graph."""
+
+
+class Workload(Record):
+    """One of the sets of sizes at which the task is used."""
+
+    name: str
+    weight: float
+    """As the task gives it. Only the ratios matter."""
+    sizes: dict[str, Any]
+    inputs: list[TensorSpec | None]
+    keyword_inputs: dict[str, TensorSpec | None] = {}
+    outputs: list[TensorSpec] = []
+    bytes_moved: int = 0
+    flops: int = 0
 
 
 class TaskSpec(Record):
-    """The task at full size, as plain data."""
+    """The task at full size, as plain data. Shapes and graphs are those of its heaviest workload."""
 
     inputs: list[TensorSpec | None]
     """None stands for an argument that is not a tensor."""
+    keyword_inputs: dict[str, TensorSpec | None] = {}
     outputs: list[TensorSpec]
+    """The tensors that forward returns, depth first, with a dict's in the order of its sorted keys."""
     graph: Graph | None
+    workloads: list[Workload] = []
+    """In the task's order. Empty unless it lists WORKLOADS."""
+    gradients: list[Gradient] = []
+    """Empty unless the backward pass is judged."""
+    backward_graph: Graph | None = None
+    """From inputs, state and output gradients, recomputing the forward. Its output lists `gradients`."""
     bytes_moved: int
-    """Inputs, parameters and outputs, each once."""
+    """Inputs, parameters, outputs and gradients, each once. Like `flops`, a weighted mean over workloads."""
     flops: int
     """Of matrix products, convolutions and attention only."""
     arithmetic: str

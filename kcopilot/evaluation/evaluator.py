@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from kcopilot.analysis.ncu import add_counters
 from kcopilot.analysis.roofline import with_peaks
 from kcopilot.core.errors import UserError, WorkerError
-from kcopilot.core.evaluation import Evaluation, Verdict
+from kcopilot.core.evaluation import Evaluation, KernelCode, Verdict
 from kcopilot.core.hardware import TARGETS
 from kcopilot.core.site import SiteOptions
 from kcopilot.core.task import JudgeOptions, Machine, Task, TaskSpec
@@ -45,18 +45,14 @@ class Evaluator:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def open(self) -> tuple[Machine, TaskSpec]:
+    def open(self, *, on_stage: OnStage = None) -> tuple[Machine, TaskSpec]:
         """Starts the worker if it is not running, and has it load and calibrate the task."""
         if self._opened is None:
             options = self._options
             reply = self._request(
                 "open",
-                task={
-                    "source": self._task.source,
-                    "path": self._task.path,
-                    "precision": options.precision,
-                    "sizes": options.sizes,
-                },
+                on_stage,
+                task=self._task_source(),
                 options=options.model_dump() | {"target": TARGETS[options.target].model_dump()},
             )
             machine = Machine(**reply["machine"])
@@ -72,18 +68,42 @@ class Evaluator:
         """The stages are build, check, time and profile. Until torch.compile is ready, its time is None."""
         return self._judge(source, on_stage, thorough=False, wait_for_compile=wait_for_compile)
 
-    def remeasure(self, source: str, *, wait_for_compile: bool = False) -> Evaluation:
+    def remeasure(
+        self, source: str, *, on_stage: OnStage = None, wait_for_compile: bool = False
+    ) -> Evaluation:
         """A second opinion, from a fresh process and more timed calls."""
-        return self._judge(source, None, thorough=True, wait_for_compile=wait_for_compile)
+        return self._judge(source, on_stage, thorough=True, wait_for_compile=wait_for_compile)
 
-    def deepen(self, source: str, evaluation: Evaluation) -> Evaluation:
+    def deepen(self, source: str, evaluation: Evaluation, *, on_stage: OnStage = None) -> Evaluation:
         """Adds Nsight Compute's counters for the slowest kernels, or a note on why there are none."""
         if evaluation.profile is None:
             return evaluation
-        self.open()
+        self.open(on_stage=on_stage)
         names = [kernel.name for kernel in evaluation.profile.kernels[:_KERNELS_FOR_NSIGHT]]
-        tables = self._request("nsight", source=source, kernels=names)
+        tables = self._request("nsight", on_stage, source=source, kernels=names)
         return evaluation.model_copy(update={"profile": add_counters(evaluation.profile, tables, source)})
+
+    def assembly(self, source: str, *, on_stage: OnStage = None) -> list[KernelCode]:
+        """PTX and SASS of each kernel that it launches, up to a limit. Nothing runs on the GPU."""
+        machine, _ = self.open(on_stage=on_stage)
+        reply = self._request("assembly", on_stage, source=source, gpu=machine.gpu.model_dump())
+        try:
+            if "failure" not in reply:
+                return [KernelCode.model_validate(kernel) for kernel in reply["kernels"]]
+        except (ValidationError, TypeError):
+            reply = {"failure": "It tampered with its runner's report."}
+        raise UserError(
+            f"There is no machine code to show: {reply['failure']}",
+            "It takes a Triton or NVRTC candidate that builds.",
+        )
+
+    def weigh(self) -> tuple[int, int]:
+        """Roughly the GPU memory that judging will hold, and the card's. Zeros without a GPU.
+
+        It allocates none of that, so it may come before `open`.
+        """
+        reply = self._request("weigh", task=self._task_source())
+        return reply["needed"], reply["total"]
 
     def docstrings(self) -> dict[str, str]:
         return dict(self._request("docstrings"))
@@ -93,12 +113,16 @@ class Evaluator:
             self._closed = True
         self._disconnect()
 
+    def _task_source(self) -> dict[str, Any]:
+        how = self._options.model_dump(include={"precision", "sizes"})
+        return how | {"source": self._task.source, "path": self._task.path}
+
     def _judge(self, source: str, on_stage: OnStage, **how: bool) -> Evaluation:
         if len(source) > MAX_BYTES:
             return Evaluation(
                 verdict=Verdict.BUILD_ERROR, message=f"It is over the limit of {MAX_BYTES // 1024} KiB."
             )
-        machine, spec = self.open()
+        machine, spec = self.open(on_stage=on_stage)
         started = time.monotonic()
         report = self._request("evaluate", on_stage, source=source, **how)
         try:

@@ -9,9 +9,9 @@ from torch import nn
 from torch._dynamo.callback import callback_handler, on_compile_end, on_compile_start
 
 from .child import Child
+from .locking import gpu_lock
 from .protocol import Rejection
 from .reference import Reference
-from .stopwatch import gpu_lock
 from .tasks import TaskSource
 
 WARM_UP_CALLS = 3

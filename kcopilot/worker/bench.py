@@ -7,7 +7,6 @@ import torch
 
 from .calibration import Calibration
 from .child import Child
-from .costs import distinct_bytes
 from .describe import Outline
 from .nursery import Nursery
 from .nvml import Card
@@ -17,13 +16,19 @@ from .reference import Reference
 from .sharing import Arena
 from .shrink import shrink
 from .stopwatch import Stopwatch
-from .tasks import tensors_in
 from .weights import manifest
 
 # Where a float64 copy of the reference stops being quick.
 CALIBRATION_ELEMENTS, CALIBRATION_FLOPS = 2**25, 2**36
 # Three CUDA contexts with their cache-flushing buffers, the window, and room to compare a chunk.
 GPU_OVERHEAD_BYTES = 3 * 2**30
+
+
+def comfortable_bytes(sketches: list[Outline]) -> int:
+    """An estimate of the GPU memory that judging holds when nothing forces it to be frugal."""
+    # The judge, the runner and the baseline each cache about two intermediates, of four bytes an element.
+    cached = sum(3 * 2 * 4 * sketch.largest_tensor for sketch in sketches)
+    return 4 * sum(sketch.bytes_moved for sketch in sketches) + cached + 2 * GPU_OVERHEAD_BYTES
 
 
 class Bench:
@@ -76,10 +81,8 @@ class Bench:
 
     def _check_memory(self) -> bool:
         """Refuses a task that cannot fit. True when it fits only if memory is handed back after each step."""
-        sketch = self.sketch
-        one_copy = sum(map(distinct_bytes, tensors_in(sketch.inputs) + sketch.weights + sketch.outputs))
         free = torch.cuda.mem_get_info()[0]
-        needed = 2 * one_copy + GPU_OVERHEAD_BYTES
+        needed = 2 * self.sketch.bytes_moved + GPU_OVERHEAD_BYTES
         if free < needed:
             raise TaskError(
                 f"Checking this task needs about {needed / 2**30:.1f} GiB of GPU memory (two copies of its "

@@ -1,5 +1,6 @@
 """Without a GPU: compiles every launch of one forward pass for the target, and runs none."""
 
+import itertools
 from typing import Any
 
 import torch
@@ -10,9 +11,11 @@ from .costs import CostCounter, is_custom, look_inside
 from .describe import needs_values, quick_recurrence
 from .faults import diagnose
 from .pretend import CudaAs, pretend_cuda_api
-from .protocol import Json
+from .protocol import Json, Rejection
 from .tasks import Task, TaskSource, switch_off_dropout, tensors_in
 from .triton_private import compiler
+
+MOST_LISTINGS, LISTING_LIMIT = 16, 128 * 1024
 
 
 class _CandidateCosts(CostCounter):
@@ -24,8 +27,45 @@ class _CandidateCosts(CostCounter):
 
 
 def build(source: str, task_source: TaskSource, gpu: Json, device: torch.device) -> Json:
-    triton_builds, cuda_builds = compiler.CompileOnly(gpu), cuda_cpp.CompileOnly(gpu)
+    return _compile(source, task_source, device, *_compilers(gpu))
+
+
+def assembly(source: str, task_source: TaskSource, gpu: Json) -> list[Json]:
+    """The fields of `core.evaluation.KernelCode` for each kernel, and each configuration of a tuned one."""
+    triton_builds, cuda_builds = _compilers(gpu)
+    try:
+        _compile(source, task_source, torch.device("meta"), triton_builds, cuda_builds)
+    except Rejection:
+        # What was built before a later failure, or before a stream was asked for, is still worth reading.
+        if not (triton_builds.kernels or cuda_builds.launches):
+            raise
+    listings = itertools.chain(triton_builds.listings(), cuda_builds.listings())
+    return [
+        {"name": name, "ptx": _capped(ptx), "sass": _capped(sass)}
+        for name, ptx, sass in itertools.islice(listings, MOST_LISTINGS)
+    ]
+
+
+def _capped(listing: str) -> str:
+    if len(listing) <= LISTING_LIMIT:
+        return listing
+    kept = listing[:LISTING_LIMIT].rpartition("\n")[0]
+    return f"{kept}\n// {len(listing[len(kept) + 1 :].splitlines()):,} more lines were cut.\n"
+
+
+def _compilers(gpu: Json) -> tuple[compiler.CompileOnly, cuda_cpp.CompileOnly]:
+    compilers = compiler.CompileOnly(gpu), cuda_cpp.CompileOnly(gpu)
     pretend_cuda_api(gpu)
+    return compilers
+
+
+def _compile(
+    source: str,
+    task_source: TaskSource,
+    device: torch.device,
+    triton_builds: compiler.CompileOnly,
+    cuda_builds: cuda_cpp.CompileOnly,
+) -> Json:
     library, loading = _CandidateCosts(), True
     try:
         with CudaAs(device):

@@ -1,8 +1,11 @@
 """CUDA C++ candidates, which go through PyTorch's NVRTC binding or `load_inline`."""
 
 import ctypes
+import functools
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NoReturn
+from unittest import mock
 
 import torch
 from torch.cuda import _utils as nvrtc
@@ -12,7 +15,7 @@ from .faults import NeedsGpu
 from .protocol import Json
 from .provenance import live
 from .sharing import driver
-from .triton_private.compiler import bundled_toolkit, cubin_resources
+from .triton_private.compiler import bundled_toolkit, cubin_resources, disassemble
 
 _LOCAL_SIZE_BYTES = 3
 _SHARED_WITHOUT_ASKING = 48 * 1024
@@ -49,8 +52,14 @@ class CompileOnly:
     def __init__(self, gpu: Json) -> None:
         self.launches: list[Json] = []
         self._gpu = gpu
+        self._built: dict[bytes, tuple[str, Callable[[], Any]]] = {}
         torch.cuda._compile_kernel = self._compile
         cpp_extension.load_inline = cpp_extension.load = _refuse_extension
+
+    def listings(self) -> Iterator[tuple[str, str, str]]:
+        """Name, PTX and SASS."""
+        for cubin, (name, compile_again) in self._built.items():
+            yield name, _ptx_from(compile_again), disassemble(cubin)
 
     def _compile(
         self, kernel_source: str, kernel_name: str, compute_capability: Any = None, *args: Any, **kwargs: Any
@@ -59,10 +68,23 @@ class CompileOnly:
             raise NeedsGpu(
                 "CUDA C++ is not even compiled here, which takes a CUDA build of torch and an NVIDIA target"
             )
-        cubin, _ = nvrtc._nvrtc_compile(
-            kernel_source, kernel_name, compute_capability or self._gpu["arch"], *args, **kwargs
-        )
+        arch = compute_capability or self._gpu["arch"]
+        run_nvrtc = functools.partial(nvrtc._nvrtc_compile, kernel_source, kernel_name, arch, *args, **kwargs)
+        cubin, _ = run_nvrtc()
+        self._built[cubin] = kernel_name, run_nvrtc
         return _UnlaunchedKernel({"name": kernel_name, **cubin_resources(cubin)}, self.launches, self._gpu)
+
+
+def _ptx_from(run_nvrtc: Callable[[], Any]) -> str:
+    """The binding fetches only the binary. NVRTC hands out the PTX through calls of the same form."""
+    library = nvrtc._get_gpu_rtc_library()
+    with (
+        mock.patch.multiple(
+            library, nvrtcGetCUBIN=library.nvrtcGetPTX, nvrtcGetCUBINSize=library.nvrtcGetPTXSize
+        ),
+        mock.patch.object(nvrtc, "_get_gpu_rtc_library", lambda: library),
+    ):
+        return bytes(run_nvrtc()[0]).rstrip(b"\0").decode(errors="replace")
 
 
 class _UnlaunchedKernel:

@@ -42,6 +42,10 @@ class Outline:
         return list(module_state(self.model).values())
 
     @property
+    def bytes_moved(self) -> int:
+        return sum(map(distinct_bytes, tensors_in(self.inputs) + self.weights + self.outputs))
+
+    @property
     def largest_tensor(self) -> int:
         return max([self.costs.largest_tensor, *(tensor.numel() for tensor in tensors_in(self.inputs))])
 
@@ -85,7 +89,7 @@ def describe(sketch: Outline) -> Json:
         "inputs": [tensor_spec(value) for value in sketch.inputs],
         "outputs": [tensor_spec(value) for value in sketch.outputs],
         "graph": graph,
-        "bytes_moved": sum(map(distinct_bytes, tensors_in(sketch.inputs) + sketch.weights + sketch.outputs)),
+        "bytes_moved": sketch.bytes_moved,
         "flops": sketch.flops,
         "arithmetic": sketch.arithmetic,
         "notes": notes,

@@ -13,11 +13,11 @@ from .clock import Clock
 from .describe import Outline
 from .examination import Examination
 from .judge import Case, Judge, await_start
+from .locking import gpu_lock
 from .nursery import Nursery
 from .nvml import Card
 from .protocol import Json, Rejection, TaskError
 from .race import QUICK, THOROUGH, Race
-from .stopwatch import gpu_lock
 
 NSIGHT_SECONDS = 300.0
 _NO_ROOM = (

@@ -1,6 +1,7 @@
 """The long-lived side of a worker. It holds the reference and never imports a candidate."""
 
 import contextlib
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -42,6 +43,16 @@ class Judge(ABC):
             except Rejection as rejection:
                 case.report |= rejection.as_json()
             return case.report | {"output": case.runner.output() if case.runner else ""}
+
+    def assembly(self, source: str, gpu: Json) -> Json:
+        """The candidate is compiled on tensors that hold no data, so a GPU is neither needed nor used."""
+        task = dataclasses.asdict(self.full.task.spec)
+        with contextlib.closing(Child(self.nursery)) as builder:
+            builder.limit(self.timeout)
+            try:
+                return builder.ask("assembly", source=source, task=task, gpu=gpu)
+            except Rejection as failure:
+                return {"failure": failure.message}
 
     @abstractmethod
     def examine(self, case: Case) -> bool:

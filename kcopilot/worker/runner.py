@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import nn
@@ -18,17 +18,20 @@ from .candidate import import_candidate, prepare
 from .faults import diagnose
 from .guards import Guards
 from .integrity import Integrity
+from .locking import gpu_lock
 from .outputs import canonical, signature, spot_places
 from .pretend import CudaAs, pretend_cuda_api
 from .profiler import profile_kernels
 from .protocol import Json, messages, send
 from .provenance import Provenance, fingerprint
 from .sharing import Arena, synchronise
-from .stopwatch import Stopwatch, gpu_lock
+from .stopwatch import Stopwatch
 from .tasks import Task, TaskSource, reseed, tensors_in
-from .triton_private.interpreter import Interpreter
 from .warmup import warm_up
 from .weights import copy_modes, match
+
+if TYPE_CHECKING:
+    from .triton_private.interpreter import Interpreter
 
 _RUSH_CALLS, _RUSH_SECONDS = 1100, 0.1
 
@@ -56,12 +59,16 @@ class Runner:
 
     source = ""
     _model: nn.Module
-    _interpreter: Interpreter | None = None
+    _interpreter: "Interpreter | None" = None
     _replays_graphs = False
 
     def build(self, source: str, task: Json, gpu: Json, device: str) -> Json:
         _limit_host_memory()
         return builder.build(source, TaskSource(**task), gpu, torch.device(device))
+
+    def assembly(self, source: str, task: Json, gpu: Json) -> Json:
+        _limit_host_memory()
+        return {"kernels": builder.assembly(source, TaskSource(**task), gpu)}
 
     def nsight(self, source: str, task: Json, kernels: list[str]) -> Json:
         return nsight.collect(source, TaskSource(**task), kernels)
@@ -73,6 +80,8 @@ class Runner:
         self._outputs: list[torch.Tensor] = []
         self._output_sizes: set[int] = set()
         if uuid is None:
+            from .triton_private.interpreter import Interpreter
+
             _limit_host_memory()
             self._interpreter = Interpreter(gpu)
             pretend_cuda_api(gpu)

@@ -1,5 +1,6 @@
 """The requests that a worker answers."""
 
+import contextlib
 import importlib
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,7 @@ import torch
 import triton
 
 from . import cuda_cpp, runner
+from .bench import comfortable_bytes
 from .cpu_judge import CpuJudge
 from .describe import outline
 from .gpu_judge import GpuJudge
@@ -36,7 +38,7 @@ class Service:
         self._nursery = Nursery(_preload, scratch)
 
     def open(self, task: Json, options: Json) -> Json:
-        on_gpu = torch.version.cuda is not None and torch.cuda.is_available()
+        on_gpu = _has_gpu()
         if on_gpu:
             torch.cuda.init()
         kind = GpuJudge if on_gpu else CpuJudge
@@ -57,10 +59,25 @@ class Service:
             return {"failure": "it needs a GPU"}
         return self._judge.nsight(source, kernels)
 
+    def assembly(self, source: str, gpu: Json) -> Json:
+        return self._judge.assembly(source, gpu)
+
+    def weigh(self, task: Json) -> Json:
+        if not _has_gpu():
+            return {"needed": 0, "total": 0}
+        needed = comfortable_bytes([outline(TaskSource(**task))])
+        return {"needed": needed, "total": torch.cuda.get_device_properties(0).total_memory}
+
     def docstrings(self) -> dict[str, str]:
         return docstrings()
 
 
+def _has_gpu() -> bool:
+    return torch.version.cuda is not None and torch.cuda.is_available()
+
+
 def _preload() -> Callable[[int], None]:
     compiler.preload()
+    with contextlib.suppress(ImportError):  # It needs NumPy, which a machine with a GPU can do without.
+        importlib.import_module(f"{__package__}.triton_private.interpreter")
     return runner.serve

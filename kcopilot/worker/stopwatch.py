@@ -1,10 +1,8 @@
 """Times one call on the GPU. Baselines and candidates all go through this."""
 
 import contextlib
-import fcntl
-import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
@@ -43,22 +41,3 @@ class Stopwatch:
         self._end.record(self._stream)
         torch.cuda.synchronize()
         return Lap(self._start.elapsed_time(self._end), host_ms, result)
-
-
-@contextlib.contextmanager
-def gpu_lock(uuid: str | None, *, alone: bool) -> Iterator[None]:
-    """Timing holds the GPU alone; other work on it shares. Every kcopilot on the machine takes part."""
-    if uuid is None:
-        yield
-        return
-    path = f"/tmp/kcopilot-gpu-{uuid}.lock"
-    try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
-    except FileNotFoundError:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_CREAT, 0o644)
-        os.fchmod(descriptor, 0o644)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
-        yield
-    finally:
-        os.close(descriptor)

@@ -6,7 +6,7 @@ import re
 import subprocess
 import tempfile
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -55,12 +55,20 @@ def spill_bytes_by_kernel() -> dict[str, int]:
     }
 
 
-def cubin_resources(cubin: bytes) -> Json:
+def disassemble(cubin: bytes) -> str:
+    listing = _inspect(cubin, triton.knobs.nvidia.nvdisasm.path, "--print-code")
+    return listing or "// The nvdisasm that comes with Triton cannot read this binary.\n"
+
+
+def _inspect(cubin: bytes, *command: str) -> str:
     with tempfile.NamedTemporaryFile(suffix=".cubin") as file:
         file.write(cubin)
         file.flush()
-        tool = triton.knobs.nvidia.cuobjdump.path
-        report = subprocess.run([tool, "-res-usage", file.name], capture_output=True, text=True).stdout
+        return subprocess.run([*command, file.name], capture_output=True, text=True).stdout
+
+
+def cubin_resources(cubin: bytes) -> Json:
+    report = _inspect(cubin, triton.knobs.nvidia.cuobjdump.path, "-res-usage")
     return {
         "registers": _largest(r"REG:(\d+)", report),
         "spill_bytes": _largest(r"(?:STACK|LOCAL):(\d+)", report),
@@ -107,12 +115,30 @@ class CompileOnly:
     def __init__(self, gpu: Json) -> None:
         self.launches: list[list[Json]] = []
         self.errors: list[Exception] = []
+        self.kernels: dict[str, tuple[Any, Json]] = {}
+        """Each distinct binary, with the compile-time arguments that it was built for."""
         self._gpu = gpu
         self._resources: dict[str, Json] = {}
         self._jit_run, self._tuner_run = JITFunction.run, Autotuner.run
         pretend_driver(gpu)
         JITFunction.run = lambda function, *args, **kwargs: self._launch(function, args, kwargs)
         Autotuner.run = lambda tuner, *args, **kwargs: self._tune(tuner, args, kwargs)
+
+    def listings(self) -> Iterator[tuple[str, str, str]]:
+        """Name, PTX and SASS. Versions of one kernel are named by the arguments in which they differ."""
+        for kernel, constants in self.kernels.values():
+            versions = [theirs for other, theirs in self.kernels.values() if other.name == kernel.name]
+            differing = [
+                f"{key}={value}"
+                for key, value in constants.items()
+                if any(version.get(key) != value for version in versions)
+            ]
+            name = f"{kernel.name} ({', '.join(differing)})" if differing else kernel.name
+            if "cubin" in kernel.asm:
+                ptx = re.split(r"\n\s*\.section\s+\.debug", kernel.asm["ptx"])[0]
+                yield name, ptx, disassemble(kernel.asm["cubin"])
+            else:
+                yield name, "", kernel.asm["amdgcn"]
 
     def _launch(self, function: Any, args: Any, kwargs: Any) -> Any:
         try:
@@ -121,6 +147,8 @@ class CompileOnly:
                 defaults = {p.name: p.default for p in function.params if p.has_default}
                 named = defaults | dict(zip(function.arg_names, args, strict=False)) | kwargs
                 self.launches.append([self._record(kernel, named)])
+                fixed = [p.name for p in function.params if p.is_constexpr] + ["num_warps", "num_stages"]
+                self.kernels[kernel.hash] = kernel, {key: str(named[key]) for key in fixed if key in named}
         except Exception as error:
             self.errors.append(error)
             raise
