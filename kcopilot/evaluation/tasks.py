@@ -1,4 +1,4 @@
-"""Finds a task by path or by the name of a bundled example."""
+"""Finds a task by path, in our format or another tool's, or by the name of a bundled example."""
 
 import ast
 import os
@@ -29,6 +29,10 @@ def load_task(name_or_path: str) -> Task:
         if os.path.isfile(f"{path}.py"):
             remedy = f"Did you mean {path}.py?"
         raise UserError(f"There is no task file or example named {name_or_path}.", remedy)
+    if os.path.isdir(path) or path.suffix in (".json", ".yml"):
+        from kcopilot.evaluation.formats import convert
+
+        return convert(path)
     source = read_text(path, "task file")
     _parse(source, path)
     return Task(name=path.stem, source=source, path=str(path.resolve()))
