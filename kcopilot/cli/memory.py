@@ -149,21 +149,22 @@ def export_entries(
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the approved notes, documents, insights, kernels and learned skills as YAML."""
+    """Write the approved notes, documents, insights, kernels and skills, and the learned gains, as YAML."""
     from kcopilot.memory import sharing
 
     with _opened(db) as memory:
-        entries = sharing.shareable(memory.store)
+        entries, gains = sharing.shareable(memory.store), sharing.shareable_gains(memory.store)
         waiting = len(memory.entries(status="proposed"))
     if file is not None and file != DASH:
-        sharing.export_file(entries, file)
-        result = {"file": str(file), "entries": len(entries)}
-        output.print_result(result, f"Wrote {output.counted(len(entries))} to {file}.", as_json)
+        sharing.export_file(entries, file, gains)
+        result = {"file": str(file), "entries": len(entries), "gains": len(gains)}
+        what = output.counted(len(entries)) + " and the learned gains" * bool(gains)
+        output.print_result(result, f"Wrote {what} to {file}.", as_json)
     elif as_json:
-        print_json(sharing.export_value(entries))
+        print_json(sharing.export_value(entries, gains))
     else:
         # UTF-8 whatever the locale, since this is a file and not a message.
-        sys.stdout.buffer.write(sharing.export_text(entries).encode())
+        sys.stdout.buffer.write(sharing.export_text(entries, gains).encode())
     if waiting:
         stderr.print(f"Left out, as not yet approved: {output.counted(waiting)}.")
 

@@ -102,7 +102,8 @@ def file_entry(store: MemoryStore, entry: Entry, collection: str | None = None) 
         indexed |= {cue("refines", state) for state in details.states}
     if details.favours or details.opposes:
         indexed |= {cue("advises", topic) for topic in details.states + details.operators or [ANYWHERE]}
-    store.entries.put(entry, sorted(indexed), collection)
+    # Trained gains act through the choice of skills. Their description is of no use in a prompt.
+    store.entries.put(entry, [] if details.trained_on else sorted(indexed), collection)
 
 
 @dataclass

@@ -48,6 +48,8 @@ class Details(Record):
     favours: list[str] = Field(default_factory=list)
     opposes: list[str] = Field(default_factory=list)
     """Skills that it speaks for and against, once approved."""
+    trained_on: list[str] = Field(default_factory=list)
+    """The tasks behind a set of trained gains."""
     defines_state: StateName | None = None
     """A trait that a diagnosis gains when all of `when` hold."""
 

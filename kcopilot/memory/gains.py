@@ -62,14 +62,16 @@ def sequences(previous_skills: Sequence[str]) -> list[str]:
 
 
 class Gains:
-    def __init__(self, store: LearningStore, situation: Situation, state: str) -> None:
+    def __init__(self, store: LearningStore, situation: Situation, state: str, trained: list[Tally]) -> None:
         machine, bottleneck = situation.machine, situation.diagnosis.state
         self._source = machine.source
         self._revised = store.revised_priors(machine.source, machine.gpu.name, bottleneck)
         self._tallies: dict[str, dict[_Witness, list[Tally]]] = defaultdict(lambda: defaultdict(list))
         before = sequences(situation.previous_skills)
         kin = {bottleneck, situation.diagnosis.related or bottleneck}
-        for tally in (tally for name in sorted(kin) for tally in store.tallies(machine.source, name)):
+        own = [tally for name in sorted(kin) for tally in store.tallies(machine.source, name)]
+        prior = [t for t in trained if t.source == machine.source and t.state.partition("+")[0] in kin]
+        for tally in own + prior:
             same_gpu = tally.gpu == machine.gpu.name
             if not tally.after:
                 witness = _ELSEWHERE if not same_gpu else _HERE if tally.state == state else _RELATED

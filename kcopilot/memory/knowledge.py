@@ -1,18 +1,19 @@
-"""Loads what kcopilot knows from the start: the skills and notes in `knowledge/`, and Triton's docstrings."""
+"""Loads what kcopilot knows from the start: `knowledge/` (skills, notes, gains), and Triton's docstrings."""
 
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from kcopilot import __version__
 from kcopilot.core.errors import UserError
 from kcopilot.core.memory import Entry, Kind, Scope
 from kcopilot.core.resources import knowledge_files
 from kcopilot.core.textfile import read_text
-from kcopilot.memory.catalogue import Report, digest, make_id, new_entry, plain, replace_collection
+from kcopilot.memory.catalogue import Report, digest, make_id, new_entry, plain, replace_collection, slug
 from kcopilot.memory.details import CheckedDetails, first_problem
+from kcopilot.memory.trained import GainSet
 from kcopilot.memory.yamltext import load_yaml
 from kcopilot.store.memory import MemoryStore
 
@@ -29,7 +30,9 @@ def sync_knowledge(store: MemoryStore) -> None:
         for path in knowledge_files(folder, "*.md").values()
         if path.is_file() and not path.name.startswith(".")
     ]
-    stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for _, path in files]
+    gain_files = [path for path in knowledge_files("gains", "[!.]*.yaml").values() if path.is_file()]
+    paths = [path for _, path in files] + gain_files
+    stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in paths]
     fingerprint = digest(__version__, stamps, length=32)
     if store.marks.get(KNOWLEDGE) == fingerprint:
         return
@@ -38,9 +41,25 @@ def sync_knowledge(store: MemoryStore) -> None:
         entry = _read_entry(kind, path)
         if entries.setdefault(entry.id, entry) is not entry:
             raise UserError(f"The note {path} has the name of a skill.", "Rename one of them.")
+    trained = {entry_id: gains for path in gain_files for entry_id, gains in _read_gains(path).items()}
+    entries |= {entry_id: gains.entry(KNOWLEDGE, "active", entry_id) for entry_id, gains in trained.items()}
     with store.transaction():
         replace_collection(store, KNOWLEDGE, entries.values(), Report())
+        for entry_id, gains in trained.items():
+            gains.store_under(store, entry_id)
         store.marks.set(KNOWLEDGE, fingerprint)
+
+
+def _read_gains(path: Path) -> dict[str, GainSet]:
+    """The gains of an exported memory. Their ids follow the file, so an eviction outlasts new figures."""
+    value = load_yaml(read_text(path, "knowledge file"), f"The knowledge file {path}")
+    try:
+        found = TypeAdapter(list[GainSet]).validate_python(
+            value.get("gains") if isinstance(value, dict) else None
+        )
+    except ValidationError as error:
+        raise UserError(f"The gains in {path} are not valid: {first_problem(error)}.", _REMEDY) from None
+    return {make_id("gains", slug(path.stem), str(place or "")): gains for place, gains in enumerate(found)}
 
 
 def _read_entry(kind: Kind, path: Path) -> Entry:

@@ -67,6 +67,7 @@ def _tally(outcome: Outcome, state: str, after: str, skill: str) -> Tally:
         failures=outcome.gain is None,
         foreseen=outcome.foreseen,
         log_gain=log_gain(outcome.gain),
+        log_upside=max(log_gain(outcome.gain), 0.0),
     )
 
 

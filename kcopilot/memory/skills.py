@@ -12,6 +12,7 @@ from kcopilot.memory.knowledge import KNOWLEDGE
 from kcopilot.memory.scope import barred, is_stale
 from kcopilot.memory.states import state_of
 from kcopilot.memory.terms import cue, overlap
+from kcopilot.memory.trained import in_force
 from kcopilot.store.memory import MemoryStore
 
 SIMILAR_TASK = 0.5
@@ -34,7 +35,8 @@ def rank_skills(store: MemoryStore, situation: Situation, skills: list[Entry]) -
     if not situation.use_memory:
         unranked = [_without_memory(skill, situation) for skill in skills if skill.origin == KNOWLEDGE]
         return sorted(unranked, key=lambda choice: not choice.eligible)
-    gains = Gains(store.learning, situation, state_of(store, situation))
+    trained = store.learning.trained([entry.id for entry in in_force(store, situation.session)])
+    gains = Gains(store.learning, situation, state_of(store, situation), trained)
     advice = _gather_advice(store, situation)
     ranked = []
     for skill in skills:

@@ -1,5 +1,7 @@
 """What steps have taught: the replay buffer, tallies of gains, and priors revised by the critics."""
 
+import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -40,6 +42,8 @@ class Tally(NamedTuple):
     """Trials whose gain was close to the prediction."""
     log_gain: float
     """Summed over the trials."""
+    log_upside: float
+    """Summed over those that were faster."""
 
 
 class RevisedPrior(NamedTuple):
@@ -95,7 +99,7 @@ class LearningStore:
             f"""INSERT INTO gains ({_TALLY}) VALUES ({_holes(tally)})
                 ON CONFLICT DO UPDATE SET trials = trials + excluded.trials, wins = wins + excluded.wins,
                     failures = failures + excluded.failures, foreseen = foreseen + excluded.foreseen,
-                    log_gain = log_gain + excluded.log_gain""",
+                    log_gain = log_gain + excluded.log_gain, log_upside = log_upside + excluded.log_upside""",
             tally,
         )
 
@@ -112,6 +116,37 @@ class LearningStore:
         rows = self._db.execute(
             f"SELECT {_TALLY} FROM gains WHERE skill = ? ORDER BY source, gpu, state, after",
             [skill],
+        )
+        return [Tally(*row) for row in rows]
+
+    def all_tallies(self) -> list[Tally]:
+        return [Tally(*row) for row in self._db.execute(f"SELECT {_TALLY} FROM gains ORDER BY source, gpu")]
+
+    def origin(self, source: str, gpu: str) -> tuple[list[str], list[str]]:
+        """The toolchains and the tasks behind the tallies of one GPU."""
+        rows = self._db.execute(
+            """SELECT DISTINCT toolchain, task FROM replay_buffer
+               WHERE source = ? AND gpu = ? AND skill NOTNULL""",
+            [source, gpu],
+        ).fetchall()
+        return sorted({toolchain for toolchain, _ in rows}), sorted({task for _, task in rows})
+
+    def set_trained(self, entry_id: str, tallies: Sequence[Tally]) -> None:
+        self._db.execute("DELETE FROM trained_gains WHERE entry = ?", [entry_id])
+        for tally in tallies:
+            self._db.execute(
+                f"REPLACE INTO trained_gains (entry, {_TALLY}) VALUES (?, {_holes(tally)})",
+                [entry_id, *tally],
+            )
+
+    def trained_sets(self) -> list[str]:
+        """The ids of their entries."""
+        return [entry for (entry,) in self._db.execute("SELECT DISTINCT entry FROM trained_gains")]
+
+    def trained(self, entry_ids: Sequence[str]) -> list[Tally]:
+        rows = self._db.execute(
+            f"SELECT {_TALLY} FROM trained_gains WHERE entry IN (SELECT value FROM json_each(?))",
+            [json.dumps(entry_ids)],
         )
         return [Tally(*row) for row in rows]
 

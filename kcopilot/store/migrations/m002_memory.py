@@ -86,7 +86,23 @@ _STATEMENTS = [
         failures INTEGER NOT NULL,
         foreseen INTEGER NOT NULL,
         log_gain REAL NOT NULL,
+        log_upside REAL NOT NULL,
         PRIMARY KEY (source, state, gpu, after, skill)
+    )""",
+    """CREATE TABLE trained_gains (
+        entry TEXT NOT NULL REFERENCES entries (id),  -- which says where they were learned
+        source TEXT NOT NULL,
+        gpu TEXT NOT NULL,
+        state TEXT NOT NULL,
+        after TEXT NOT NULL,
+        skill TEXT NOT NULL,
+        trials INTEGER NOT NULL,
+        wins INTEGER NOT NULL,
+        failures INTEGER NOT NULL,
+        foreseen INTEGER NOT NULL,
+        log_gain REAL NOT NULL,
+        log_upside REAL NOT NULL,
+        PRIMARY KEY (entry, source, state, gpu, after, skill)
     )""",
     """CREATE TABLE revised_priors (
         source TEXT NOT NULL,
