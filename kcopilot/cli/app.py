@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from kcopilot import __version__
-from kcopilot.cli import check, external, memory, replay, run, sessions
+from kcopilot.cli import bench, check, external, memory, replay, run, sessions
 from kcopilot.cli.shared import plain, stderr
 from kcopilot.core.errors import KcopilotError, UserError
 from kcopilot.evaluation.tasks import examples
@@ -35,6 +35,7 @@ app.command("check")(check.check)
 app.command("resume")(run.resume)
 app.command("sessions")(sessions.sessions)
 app.command("replay")(replay.replay)
+app.command("bench")(bench.bench)
 app.command("prompt")(external.prompt)
 app.command("reply")(external.reply)
 app.add_typer(memory.app, name="memory")
