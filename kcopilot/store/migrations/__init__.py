@@ -4,6 +4,10 @@ from collections.abc import Callable
 
 from sqlite_utils import Database
 
-from kcopilot.store.migrations import m001_sessions, m002_memory
+from kcopilot.store.migrations import m001_sessions, m002_memory, m003_lessons
 
-MIGRATIONS: list[Callable[[Database], None]] = [m001_sessions.migrate, m002_memory.migrate]
+MIGRATIONS: list[Callable[[Database], None]] = [
+    m001_sessions.migrate,
+    m002_memory.migrate,
+    m003_lessons.migrate,
+]

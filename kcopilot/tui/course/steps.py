@@ -1,0 +1,113 @@
+"""The text of each of a lesson's four steps."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from textual.content import Content
+from textual.style import Style
+
+from kcopilot.learn.lesson import Choice, Lesson, Question
+from kcopilot.tui.code import code_blocks
+from kcopilot.tui.course.desk import Desk
+from kcopilot.tui.course.prose import indented, phrase, prose
+from kcopilot.tui.listing import diff_of
+from kcopilot.tui.text import ACCENT, BAD, GOOD, MUTED, Block, blank, heading, line, note, paragraph
+from kcopilot.tui.widgets.keybar import clickable
+
+
+class Step(IntEnum):
+    READ = 1
+    PREDICT = 2
+    EDIT = 3
+    REVIEW = 4
+
+    @property
+    def label(self) -> str:
+        return self.name.title()
+
+
+def prompt(key: str, meaning: str) -> Block:
+    return paragraph(
+        clickable(line(meaning), key), lead=clickable(line((f"{key:<7}", f"bold {ACCENT}")), key)
+    )
+
+
+def reading(lesson: Lesson) -> list[Block]:
+    return [*prose(lesson.text), blank, prompt("enter", "Make your predictions")]
+
+
+def asking(question: Question, cursor: int) -> Iterator[Block]:
+    yield from (paragraph(phrase(question.ask).stylize("bold")), blank)
+    for index, choice in enumerate(question.choices):
+        answer = phrase(choice.answer).stylize(Style.from_meta({"@click": f"screen.choose({index})"}))
+        if index == cursor:
+            yield paragraph(answer.stylize_before(f"bold {ACCENT}"), lead=("● ", ACCENT))
+        else:
+            yield paragraph(answer, lead=("○ ", MUTED))
+    yield from (blank, note("Work it out, then choose with ↑↓ and enter. A wrong guess costs nothing."))
+
+
+def explaining(question: Question, chosen: Choice, is_last: bool) -> Iterator[Block]:
+    """The learner's own answer first, then the right one, then the others."""
+    yield from (paragraph(phrase(question.ask).stylize("bold")), blank)
+    for choice in sorted(question.choices, key=lambda choice: (choice != chosen, not choice.right)):
+        sign, colour = ("✓ ", GOOD) if choice.right else ("✗ ", BAD if choice == chosen else MUTED)
+        yours = (" (your answer)" if choice == chosen else "", MUTED)
+        yield paragraph(phrase(choice.answer).stylize_before(colour), yours, lead=(sign, colour))
+        yield from (indented(prose(choice.why), "  "), blank)
+    yield prompt("enter", "See what the starter really does" if is_last else "Next question")
+
+
+def briefing(desk: Desk) -> tuple[list[Block], int]:
+    """With the index of the newest hint's block."""
+    lesson = desk.lesson
+    blocks = [*prose(lesson.brief), blank, heading("Goal")]
+    blocks += [paragraph(condition, lead=("• ", ACCENT)) for condition in lesson.goal.conditions]
+    taken = lesson.hints[: desk.progress.hints]
+    for number, hint in enumerate(taken, start=1):
+        blocks += [blank, heading(f"Hint {number} of {len(lesson.hints)}"), indented(prose(hint), "")]
+    newest = len(blocks) - 1
+    blocks.append(blank)
+    if desk.passed:
+        blocks.append(prompt("enter", "You passed. See the review"))
+    blocks += [
+        prompt("e", "Edit the kernel here"),
+        prompt("E", "Edit it in $EDITOR"),
+        prompt("c", "Check it"),
+    ]
+    if len(taken) < len(lesson.hints):
+        blocks.append(prompt("h", "Take another hint" if taken else "Take a hint"))
+    elif not desk.passed:
+        blocks.append(prompt("4", "See the worked solution"))
+    return blocks, newest
+
+
+def withholding(desk: Desk) -> Iterator[Block]:
+    yield from (paragraph("The worked solution opens when your kernel meets the goal."), blank)
+    yield prompt("3", "Keep trying")
+    if desk.progress.hints < len(desk.lesson.hints):
+        yield prompt("h", "Take a hint")
+    yield prompt("enter", "Show it now. Your draft is kept")
+
+
+def solution_diff(lesson: Lesson) -> list[Block]:
+    return code_blocks(diff_of(lesson.starter, lesson.solution))
+
+
+def reviewing(desk: Desk, following: Lesson | None, *, with_code: bool) -> Iterator[Block]:
+    yield from (*prose(desk.lesson.debrief), blank)
+    if with_code:
+        yield from (heading("The solution, against the starter"), *solution_diff(desk.lesson), blank)
+    if not desk.passed:
+        yield prompt("3", "Make your own kernel pass")
+    yield prompt("enter", f"Next lesson: {following.title}" if following else "Back to the contents")
+
+
+def tabs(current: Step, desk: Desk) -> Content:
+    done = {Step.PREDICT: all(desk.predictions), Step.EDIT: desk.passed}
+
+    def tab(step: Step) -> Content:
+        label = line(f" {step} {step.label}{' ✓' if done.get(step) else ''} ")
+        return clickable(label.stylize(f"bold reverse {ACCENT}" if step == current else MUTED), str(step))
+
+    return Content().join(map(tab, Step))

@@ -1,0 +1,22 @@
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def leaky_relu(x_ptr, y_ptr, n, BLOCK: tl.constexpr):
+    # Each program takes the next BLOCK elements.
+    index = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    inside = index < n
+    x = tl.load(x_ptr + index, mask=inside)
+    y = tl.where(x > 0, x, 0.1 * x)
+    tl.store(y_ptr + index, y, mask=inside)
+
+
+class ModelNew(torch.nn.Module):
+    def forward(self, x):
+        y = torch.empty_like(x)
+        n = x.numel()
+        programs = triton.cdiv(n, 1024)
+        leaky_relu[(programs,)](x, y, n, BLOCK=1024)
+        return y
