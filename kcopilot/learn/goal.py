@@ -60,10 +60,14 @@ class Bound:
     at_least: bool
 
     def __str__(self) -> str:
+        return f"{FIGURES[self.figure].label} {self.range}"
+
+    @property
+    def range(self) -> str:
         figure = FIGURES[self.figure]
         of_peak = " of peak" if figure.timed and figure.unit == "%" else ""
         side = "at least" if self.at_least else "at most"
-        return f"{figure.label} {side} {self.limit:g}{figure.unit}{of_peak}"
+        return f"{side} {self.limit:g}{figure.unit}{of_peak}"
 
     def holds(self, evaluation: Evaluation) -> bool:
         """A figure that is unknown meets no bound."""

@@ -13,15 +13,18 @@ from kcopilot.learn.study import OpenEvaluator, all_progress, evaluator_for, pre
 from kcopilot.store.progress import Progress
 from kcopilot.tui.course.help import HOW, course_help
 from kcopilot.tui.course.lesson_screen import LessonScreen
+from kcopilot.tui.course.prose import prose
 from kcopilot.tui.dialogs import Reader
 from kcopilot.tui.figures import counted
 from kcopilot.tui.live.link import describe_error
-from kcopilot.tui.text import ACCENT, BAD, GOOD, MUTED, WARN, Block, Part, joined, line, note, paragraph
+from kcopilot.tui.text import ACCENT, BAD, GOOD, MUTED, WARN, Part, blank, joined, line, paragraph
 from kcopilot.tui.widgets.keybar import KeyBar
 from kcopilot.tui.widgets.page import Page
 from kcopilot.tui.widgets.table import Column, Table
 
-_STATUSES = {"new": ("", ""), "started": ("started", WARN), "passed": ("✓ passed", GOOD)}
+_TALL_ENOUGH = 30
+"""To show how the selected lesson begins."""
+_STATUSES = {"new": ("-", MUTED), "started": ("started", WARN), "passed": ("✓ passed", GOOD)}
 
 
 class CourseScreen(Screen[None]):
@@ -60,7 +63,7 @@ class CourseScreen(Screen[None]):
         brand = paragraph(
             ("kcopilot learn", f"bold {ACCENT}"), "  Write fast GPU kernels. No GPU or key is needed."
         )
-        self._about.show([brand, note(HOW)])
+        self._about.show([brand, *HOW])
 
     def compose(self) -> ComposeResult:
         yield from (self._about, self._table, self._chosen, KeyBar())
@@ -72,6 +75,9 @@ class CourseScreen(Screen[None]):
                 self._open(self._course.find(self._wanted))
             except Exception as error:
                 self.notify(describe_error(error), severity="error", timeout=12)
+
+    def on_resize(self) -> None:
+        self._describe()
 
     def on_table_moved(self) -> None:
         self._describe()
@@ -111,20 +117,17 @@ class CourseScreen(Screen[None]):
         self._describe()
 
     def _describe(self) -> None:
-        blocks: list[Block] = []
+        blocks = [paragraph(str(why), lead=("Left out: ", BAD)) for why in self._course.problems.values()]
         if lesson := self._table.current:
             self._chosen.border_title = line((lesson.title, "bold"))
-            blocks += [
-                paragraph(lesson.summary),
-                paragraph(joined(lesson.goal.conditions), lead=("Goal    ", MUTED)),
-            ]
+            blocks.append(paragraph(lesson.summary))
+            blocks.append(paragraph(joined(lesson.goal.conditions), lead=("Goal    ", MUTED)))
             if progress := self._progress.get(lesson.id):
                 blocks.append(paragraph(joined(_record(lesson, progress)), lead=("So far  ", MUTED)))
-        blocks += [
-            paragraph(str(problem), lead=("Left out: ", BAD)) for problem in self._course.problems.values()
-        ]
+            if self.size.height >= _TALL_ENOUGH:
+                blocks += [blank, *prose(lesson.text.partition("\n\n")[0])]
         self._chosen.can_focus = bool(self._course.problems)
-        self._chosen.show(blocks)
+        self._chosen.show(blocks, anchor=0)
 
 
 def _record(lesson: Lesson, progress: Progress) -> list[Part | None]:

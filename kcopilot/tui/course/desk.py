@@ -29,7 +29,7 @@ class Desk:
         self._study = study
         self._changed, self._complain = changed, complain
         self._writer = ThreadPoolExecutor(1, "lesson")  # One, so that writes keep their order.
-        self._saved = self.draft
+        self._saved: str | None = self.draft
         self._save_timer: asyncio.TimerHandle | None = None
         self._queue: dict[Kernel, str] = {}
         self._judging: asyncio.Task[None] | None = None
@@ -136,17 +136,15 @@ class Desk:
             self._save_timer.cancel()
         self._save_timer = None
         if self.draft != self._saved:
-            self._write(partial(self._save_draft, self.draft))
-
-    def _save_draft(self, draft: str) -> None:
-        self._study.save_draft(draft)
-        self._saved = draft
+            self._saved = self.draft
+            self._write(partial(self._study.save_draft, self.draft))
 
     def _write(self, write: Callable[[], None]) -> None:
         def attempt() -> None:
             try:
                 write()
             except Exception as error:
+                self._saved = None  # The draft is tried again, at the latest on leaving.
                 self._complain(f"Your progress was not saved. {describe_error(error)}")
 
         if not self._closed:

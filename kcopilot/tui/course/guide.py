@@ -1,10 +1,12 @@
 """The pane that leads through a lesson: which step and question are up, and what enter does there."""
 
+from collections.abc import Iterable
+
 from kcopilot.learn.lesson import Lesson
 from kcopilot.tui.course import steps
 from kcopilot.tui.course.desk import Desk
 from kcopilot.tui.course.steps import Step
-from kcopilot.tui.text import MUTED, joined, line
+from kcopilot.tui.text import MUTED, Block, joined, line
 from kcopilot.tui.widgets.page import Page
 
 
@@ -13,19 +15,21 @@ class ScrolledPage(Page):
 
     @property
     def has_more(self) -> bool:
-        return self.scroll_offset.y < self.max_scroll_y
+        return self.scroll_offset.y + self.size.height < self.virtual_size.height
 
-    def on_mount(self) -> None:
-        for name in ("scroll_y", "virtual_size"):
-            self.watch(self, name, self._signal_more)
-
-    def on_resize(self) -> None:
+    def show(self, blocks: Iterable[Block], *, anchor: int | None = None) -> None:
+        super().show(blocks, anchor=anchor)
         self._signal_more()
 
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._signal_more()
+
+    def on_resize(self) -> None:
+        self.call_later(self._signal_more)  # After the page has been laid out again.
+
     def _signal_more(self) -> None:
-        self.call_after_refresh(
-            lambda: setattr(self, "border_subtitle", line("↓ more" if self.has_more else ""))
-        )
+        self.border_subtitle = line("↓ more" if self.has_more else "")
 
 
 class Guide(ScrolledPage):
@@ -34,6 +38,7 @@ class Guide(ScrolledPage):
         self.step = Step.READ
         self.with_code = False
         """Whether the solution goes in here, for want of room beside it."""
+        self.as_diff = True
         self._desk = desk
         self._following = following
         self._question = 0
@@ -90,7 +95,8 @@ class Guide(ScrolledPage):
         elif self.step is Step.EDIT:
             blocks = steps.briefing(desk)[0]
         elif desk.solution_open:
-            blocks = list(steps.reviewing(desk, self._following, with_code=self.with_code))
+            code = steps.solution(desk.lesson, self.as_diff)[0] if self.with_code else []
+            blocks = list(steps.reviewing(desk, self._following, code))
         else:
             blocks = list(steps.withholding(desk))
         self.border_title = joined([(self.step.label, "bold"), detail and (detail, MUTED)])

@@ -6,12 +6,15 @@ from textual.dom import DOMNode
 
 from kcopilot.tui.help import TERMS
 from kcopilot.tui.keys import described
-from kcopilot.tui.text import ACCENT, Block, blank, heading, paragraph
+from kcopilot.tui.text import ACCENT, MUTED, Block, blank, heading, paragraph
 
-HOW = (
-    "In each lesson you read a page, predict what a kernel will do, and then edit it until the real "
-    "evaluator says that it meets a goal. Your answers and drafts are kept as you go."
-)
+_STEPS = {
+    "1 Read": "a page that counts the bytes and FLOPs of one task",
+    "2 Predict": "what a kernel will do, and learn why",
+    "3 Edit": "it until the real evaluator says that it meets the goal",
+    "4 Review": "a worked solution. Your answers and drafts are kept as you go",
+}
+HOW = [paragraph((what, MUTED), lead=f"{step} ") for step, what in _STEPS.items()]
 _TERMS = {
     "~": "An estimate. Without a GPU, the real compiler builds your kernel for an H100, Triton's interpreter "
     "checks it at small sizes, and its time is modelled from the compiled code.",
@@ -24,7 +27,7 @@ _SHARED_TERMS = ("compute", "roofline", "warp", "SM", "spills", "shared", "occup
 
 
 def course_help(screen: DOMNode, editor: DOMNode | None = None) -> Iterator[Block]:
-    yield from (paragraph(HOW), blank, heading("Keys"), *_keys(screen), *_keys(screen.app), blank)
+    yield from (*HOW, blank, heading("Keys"), *_keys(screen), *_keys(screen.app), blank)
     if editor:
         yield from (heading("In the editor"), *_keys(editor), blank)
     yield heading("Terms")

@@ -48,6 +48,9 @@ class KernelEditor(TextArea):
             self._faulty = faulty
             self.notify_style_update()
             self.refresh()
+            if faulty:
+                self.move_cursor((faulty - 1, 0))
+                self.move_cursor(self.get_cursor_line_start_location(smart_home=True))
 
     def replace_all(self, source: str) -> None:
         """As one edit, which can be undone."""

@@ -36,17 +36,21 @@ class LessonScreen(Screen[Lesson | None]):
     AUTO_FOCUS = "#guide"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "proceed", "continue", tooltip="Go on: scroll, answer, or turn to the next step"),
+        Binding("d", "diff(False)", "hide diff", tooltip="Show the solution alone"),
+        Binding("d", "diff(True)", "diff", tooltip="Show the solution against the starter"),
         Binding("e", "edit", "edit", tooltip="Edit the kernel on this screen"),
         Binding("E", "external", show=False, tooltip="Edit the kernel in $EDITOR, and check it"),
         Binding("c,ctrl+r,f5", "check", "check", tooltip="Check the kernel against the goal"),
         Binding("x", "stop", "stop check", tooltip="Stop the check that is under way"),
         Binding("h", "hint", "hint", tooltip="Take the next hint"),
-        Binding("l", "log", "log", tooltip="Read the last check's whole message and log"),
         Binding("escape", "leave", "lessons", tooltip="Back to the list of lessons"),
+        Binding("l", "log", "log", tooltip="Read the last check's whole message and log"),
         Binding("p", "task", "PyTorch", tooltip="Read the PyTorch module that the kernel must match"),
         Binding("r", "reset", "reset", tooltip="Put the starter back; ctrl+z in the editor undoes that"),
         *(Binding(str(s), f"step({s})", show=False, tooltip=f"Step {s}: {s.label}") for s in Step),
-        Binding("question_mark,f1", "help", "help", key_display="?", tooltip="Help: keys and terms"),
+        Binding("tab", "app.focus_next", show=False, tooltip="Go to the next pane; shift+tab goes back"),
+        Binding("question_mark", "help", "help", key_display="?", tooltip="Help: keys and terms"),
+        Binding("f1", "help", "help"),  # In the editor, ? is a character.
     ]
 
     def __init__(self, study: Study, following: Lesson | None) -> None:
@@ -58,8 +62,11 @@ class LessonScreen(Screen[Lesson | None]):
         self._editor = KernelEditor()
         self._solution = ScrolledPage(id="solution")
         self._result = ScrolledPage(id="result")
-        self._solution.border_title = joined([("Solution", "bold"), ("against the starter", MUTED)])
         self._editing = False
+
+    @property
+    def _reviewing(self) -> bool:
+        return self._guide.step is Step.REVIEW and self.desk.solution_open
 
     def compose(self) -> ComposeResult:
         yield self._top
@@ -77,7 +84,7 @@ class LessonScreen(Screen[Lesson | None]):
             self.call_later(self.action_leave)
             return
         self._editor.load_text(self.desk.draft)
-        self._solution.show(steps.solution_diff(self.desk.lesson))
+        self.action_diff(True)
         self._go(Step.EDIT if all(self.desk.predictions) else Step.READ)
 
     async def on_unmount(self) -> None:
@@ -98,13 +105,16 @@ class LessonScreen(Screen[Lesson | None]):
         self._draw_titles()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        desk, working = self.desk, self._guide.step >= Step.EDIT
+        desk, step = self.desk, self._guide.step
         return {
             "proceed": not self._editor.has_focus,
-            "hint": working and desk.progress.hints < len(desk.lesson.hints),
-            "log": working and desk.latest is not None,
+            "diff": self._reviewing and parameters != (self._guide.as_diff,),
+            "hint": step >= Step.EDIT
+            and not self._reviewing
+            and desk.progress.hints < len(desk.lesson.hints),
+            "log": step is Step.EDIT and desk.latest is not None,
             "stop": desk.running is not None,
-            "reset": desk.draft != desk.lesson.starter,
+            "reset": not self._reviewing and desk.draft != desk.lesson.starter,
         }.get(action, True)
 
     async def action_proceed(self) -> None:
@@ -170,6 +180,14 @@ class LessonScreen(Screen[Lesson | None]):
         self._go(Step.EDIT)
         self._guide.show_newest_hint()
 
+    def action_diff(self, wanted: bool) -> None:
+        self._guide.as_diff = wanted
+        blocks, anchor = steps.solution(self.desk.lesson, wanted)
+        self._solution.show(blocks, anchor=anchor)
+        against = ("against the starter", MUTED) if wanted else None
+        self._solution.border_title = joined([("Solution", "bold"), against])
+        self._draw()
+
     def action_reset(self) -> None:
         self._editor.replace_all(self.desk.lesson.starter)
         self.notify("The starter is back. To undo that: e, then ctrl+z.")
@@ -200,20 +218,19 @@ class LessonScreen(Screen[Lesson | None]):
         self._guide.go(step)
         if step is Step.EDIT:
             self.desk.check_once("starter")
-        elif step is Step.REVIEW and self.desk.solution_open:
+        elif self._reviewing:
             self.desk.check_once("solution")
         self.action_leave_editor()
 
     def _draw(self) -> None:
         desk, step = self.desk, self._guide.step
-        reviewing = step is Step.REVIEW and desk.solution_open
         self.set_class(self._editing, "-editing")
-        self.set_class(reviewing, "-reviewing")
+        self.set_class(self._reviewing, "-reviewing")
         self.set_class(step >= Step.EDIT, "-working")
         title = line((f"Lesson {desk.lesson.number}  ", f"bold {ACCENT}"), (desk.lesson.title, "bold"))
         self._top.show([spread(title, steps.tabs(step, desk))])
         self._guide.draw()
-        self._result.show(result(desk, reviewing=reviewing))
+        self._result.show(result(desk, reviewing=self._reviewing), anchor=0)
         self._draw_titles()
 
     def _draw_titles(self) -> None:
@@ -221,5 +238,5 @@ class LessonScreen(Screen[Lesson | None]):
         self._editor.mark(check.evaluation.line if check and check.source == desk.draft else None)
         whose = "the starter" if desk.draft == desk.lesson.starter else "your draft"
         self._editor.border_title = joined([("Kernel", "bold"), (whose, MUTED)])
-        self._result.border_title = joined([("Result", "bold"), headline(desk)])
+        self._result.border_title = joined([("Result", "bold"), headline(desk, reviewing=self._reviewing)])
         self.refresh_bindings()

@@ -15,6 +15,8 @@ _STYLES = {"strong": "bold", "em": "italic", "link": "underline"}
 _WIDEST = 78
 """Longer lines are hard to read."""
 _CODE = "$secondary"
+_GLUE, _LONGEST_GLUED = "\ue000", 28
+"""Stands for a space while wrapping, since Textual wraps at a no-break space too."""
 
 
 @lru_cache(maxsize=128)
@@ -23,8 +25,14 @@ def prose(markdown: str) -> tuple[Block, ...]:
 
 
 def phrase(markdown: str) -> Content:
-    """For text of one paragraph."""
+    """For text of one paragraph, to be laid out by `flowing`."""
     return _inline(Node(_PARSER.parseInline(markdown)))
+
+
+def flowing(*parts: Part, lead: Part = "") -> Block:
+    """A paragraph of what `phrase` made, in which short pieces of code are not split."""
+    block = paragraph(*parts, lead=lead)
+    return lambda width: (Content(row.plain.replace(_GLUE, " "), list(row.spans)) for row in block(width))
 
 
 def indented(blocks: tuple[Block, ...], lead: Part) -> Block:
@@ -53,7 +61,7 @@ def _spaced(nodes: list[Node]) -> Iterator[Block]:
 
 def _blocks(node: Node) -> Iterator[Block]:
     if node.type == "heading":
-        yield heading(_inline(node).plain)
+        yield heading(_inline(node).plain.replace(_GLUE, " "))
     elif node.type in ("fence", "code_block"):
         yield from _code(node.content, node.info.strip())
     elif node.type == "table":
@@ -65,12 +73,13 @@ def _blocks(node: Node) -> Iterator[Block]:
     elif node.type == "blockquote":
         yield indented(tuple(_spaced(node.children)), ("│ ", MUTED))
     else:
-        yield paragraph(_inline(node))
+        yield flowing(_inline(node))
 
 
 def _inline(node: Node) -> Content:
     if node.type == "code_inline":
-        return text((node.content, _CODE))
+        is_short = len(node.content) <= _LONGEST_GLUED
+        return text((node.content.replace(" ", _GLUE) if is_short else node.content, _CODE))
     if node.type in ("softbreak", "hardbreak"):
         return text(" " if node.type == "softbreak" else "\n")
     if not node.children:
@@ -100,6 +109,6 @@ def _table(table: Node) -> Block:
         for row in cells:
             padded = (cell(item, widths[index], right=right[index]) for index, item in enumerate(row))
             # A table that is too wide wraps, since a page does not scroll sideways.
-            yield from paragraph(Content("  ").join(padded).rstrip(), lead="  ")(width)
+            yield from flowing(Content("  ").join(padded).rstrip(), lead="  ")(width)
 
     return rows

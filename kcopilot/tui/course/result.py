@@ -40,12 +40,12 @@ _KERNELS_SHOWN = 4
 _GAP = Content("  ")
 
 
-def headline(desk: Desk) -> Content | None:
+def headline(desk: Desk, *, reviewing: bool) -> Content | None:
     """For the pane's title, where it stays in sight."""
     if desk.running:
         kernel, stage = desk.running
         return line((f"checking {_NAMES[kernel]}: {_STAGES.get(stage, stage)}…", WARN))
-    if desk.latest and desk.latest.source != desk.draft:
+    if desk.latest and desk.latest.source != desk.draft and not reviewing:
         return line(("from before your last edit", WARN))
     return None
 
@@ -84,11 +84,10 @@ def _verdict(desk: Desk, check: Check) -> Iterator[Block]:
         place = f"Line {evaluation.line}: " if evaluation.line else ""
         yield paragraph((place, "bold"), shorten(figures.cause(evaluation), _MESSAGE_LENGTH))
         return
-    for finding in goal.assess(evaluation)[1:]:
-        sign = ("✓ ", GOOD) if finding.met else ("✗ ", BAD)
-        yield paragraph(
-            f"{finding.wanted}: ", (finding.got or "not known on this machine", "bold"), lead=sign
-        )
+    for bound in goal.bounds:
+        figure, sign = FIGURES[bound.figure], ("✓ ", GOOD) if bound.holds(evaluation) else ("✗ ", BAD)
+        value = figure.written(evaluation) or "not known on this machine"
+        yield paragraph(f"{figure.label} ", (value, "bold"), (f"  (goal: {bound.range})", MUTED), lead=sign)
 
 
 def _comparison(desk: Desk) -> Iterator[Block]:

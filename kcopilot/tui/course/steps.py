@@ -7,10 +7,11 @@ from textual.content import Content
 from textual.style import Style
 
 from kcopilot.learn.lesson import Choice, Lesson, Question
-from kcopilot.tui.code import code_blocks
+from kcopilot.tui.code import code_blocks, most_telling
 from kcopilot.tui.course.desk import Desk
-from kcopilot.tui.course.prose import indented, phrase, prose
-from kcopilot.tui.listing import diff_of
+from kcopilot.tui.course.prose import flowing, indented, phrase, prose
+from kcopilot.tui.course.result import result
+from kcopilot.tui.listing import diff_of, listing_of
 from kcopilot.tui.text import ACCENT, BAD, GOOD, MUTED, Block, blank, heading, line, note, paragraph
 from kcopilot.tui.widgets.keybar import clickable
 
@@ -37,23 +38,23 @@ def reading(lesson: Lesson) -> list[Block]:
 
 
 def asking(question: Question, cursor: int) -> Iterator[Block]:
-    yield from (paragraph(phrase(question.ask).stylize("bold")), blank)
+    yield from (flowing(phrase(question.ask).stylize("bold")), blank)
     for index, choice in enumerate(question.choices):
         answer = phrase(choice.answer).stylize(Style.from_meta({"@click": f"screen.choose({index})"}))
         if index == cursor:
-            yield paragraph(answer.stylize_before(f"bold {ACCENT}"), lead=("● ", ACCENT))
+            yield flowing(answer.stylize_before(f"bold {ACCENT}"), lead=("● ", ACCENT))
         else:
-            yield paragraph(answer, lead=("○ ", MUTED))
+            yield flowing(answer, lead=("○ ", MUTED))
     yield from (blank, note("Work it out, then choose with ↑↓ and enter. A wrong guess costs nothing."))
 
 
 def explaining(question: Question, chosen: Choice, is_last: bool) -> Iterator[Block]:
     """The learner's own answer first, then the right one, then the others."""
-    yield from (paragraph(phrase(question.ask).stylize("bold")), blank)
+    yield from (flowing(phrase(question.ask).stylize("bold")), blank)
     for choice in sorted(question.choices, key=lambda choice: (choice != chosen, not choice.right)):
         sign, colour = ("✓ ", GOOD) if choice.right else ("✗ ", BAD if choice == chosen else MUTED)
         yours = (" (your answer)" if choice == chosen else "", MUTED)
-        yield paragraph(phrase(choice.answer).stylize_before(colour), yours, lead=(sign, colour))
+        yield flowing(phrase(choice.answer).stylize_before(colour), yours, lead=(sign, colour))
         yield from (indented(prose(choice.why), "  "), blank)
     yield prompt("enter", "See what the starter really does" if is_last else "Next question")
 
@@ -90,14 +91,18 @@ def withholding(desk: Desk) -> Iterator[Block]:
     yield prompt("enter", "Show it now. Your draft is kept")
 
 
-def solution_diff(lesson: Lesson) -> list[Block]:
-    return code_blocks(diff_of(lesson.starter, lesson.solution))
+def solution(lesson: Lesson, as_diff: bool) -> tuple[list[Block], int]:
+    """With the index of the block to scroll to."""
+    listing = diff_of(lesson.starter, lesson.solution) if as_diff else listing_of(lesson.solution)
+    return code_blocks(listing), most_telling(listing, {})
 
 
-def reviewing(desk: Desk, following: Lesson | None, *, with_code: bool) -> Iterator[Block]:
+def reviewing(desk: Desk, following: Lesson | None, code: list[Block]) -> Iterator[Block]:
+    """`code` is given where there is no room beside the text for the solution and its figures."""
     yield from (*prose(desk.lesson.debrief), blank)
-    if with_code:
-        yield from (heading("The solution, against the starter"), *solution_diff(desk.lesson), blank)
+    if code:
+        yield from (heading("The solution"), *code, blank)
+        yield from (heading("Result"), *result(desk, reviewing=True), blank)
     if not desk.passed:
         yield prompt("3", "Make your own kernel pass")
     yield prompt("enter", f"Next lesson: {following.title}" if following else "Back to the contents")

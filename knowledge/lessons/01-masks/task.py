@@ -3,7 +3,7 @@
 import torch
 
 N = 50_000_017
-SMALL_SIZES = {"N": 2500}
+SMALL_SIZES = {"N": 2193}
 
 
 class Model(torch.nn.Module):
