@@ -1,19 +1,34 @@
 """The commands put together, and the parsing that comes before any of them."""
 
 import difflib
+import importlib
 import io
 import os
 import sys
+from collections.abc import Iterable
+from types import ModuleType
 from typing import Annotated
 
 import typer
 
 from kcopilot import __version__
-from kcopilot.cli import bench, check, external, memory, replay, run, sessions
 from kcopilot.cli.shared import plain, stderr
 from kcopilot.core.errors import KcopilotError, UserError
-from kcopilot.evaluation.tasks import examples
+from kcopilot.core.resources import knowledge_files
 from kcopilot.store.sessions import StoreError
+
+# Each command's module, which is imported only when it is named, so that the screen opens sooner.
+_COMMANDS = {
+    "run": "run",
+    "check": "check",
+    "resume": "run",
+    "sessions": "sessions",
+    "replay": "replay",
+    "bench": "bench",
+    "prompt": "external",
+    "reply": "external",
+    "memory": "memory",
+}
 
 
 def _new_app() -> typer.Typer:
@@ -25,29 +40,12 @@ def _new_app() -> typer.Typer:
     )
 
 
-# What runs when no command is named. It is an app of its own, as a group cannot also take a TASK.
-screen = _new_app()
-screen.command()(run.open_screen)
-
-app = _new_app()
-app.command("run")(run.run)
-app.command("check")(check.check)
-app.command("resume")(run.resume)
-app.command("sessions")(sessions.sessions)
-app.command("replay")(replay.replay)
-app.command("bench")(bench.bench)
-app.command("prompt")(external.prompt)
-app.command("reply")(external.reply)
-app.add_typer(memory.app, name="memory")
-
-
 def _show_version(asked: bool) -> None:
     if asked:
         print(f"kcopilot {__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -82,27 +80,46 @@ def route(arguments: list[str]) -> tuple[typer.Typer, list[str]]:
     """The app to run, and its arguments with `--db` and `--json` moved behind the command."""
     moved, rest = _take_shared_options(arguments)
     first = rest[0] if rest else ""
-    if first in ("-h", "--help", "--version"):
-        return app, rest
+    if first == "--version":
+        return _app_of(["sessions"]), rest
+    if first in ("-h", "--help"):
+        return _app_of(_COMMANDS), rest
     if first == "help":
-        return app, [*rest[1:], "--help"]
-    if any(first == group.name for group in app.registered_groups):
+        return _app_of(_COMMANDS), [*rest[1:], "--help"]
+    if first == "memory":
         more, tail = _take_shared_options(rest[1:])
         has_command = tail and not tail[0].startswith("-")
-        return app, [first, tail[0], *moved, *more, *tail[1:]] if has_command else [first, *tail]
-    if any(first == command.name for command in app.registered_commands):
-        return app, [first, *moved, *rest[1:]]
+        return _app_of([first]), [first, tail[0], *moved, *more, *tail[1:]] if has_command else [first, *tail]
+    if first in _COMMANDS:
+        return _app_of([first]), [first, *moved, *rest[1:]]
     _refuse_mistyped_command(first)
+    # It is an app of its own, as a group cannot also take a TASK.
+    screen = _new_app()
+    screen.command()(_module("run").open_screen)
     return screen, arguments
+
+
+def _app_of(commands: Iterable[str]) -> typer.Typer:
+    app = _new_app()
+    app.callback()(_root)
+    for name in commands:
+        module = _module(_COMMANDS[name])
+        if name == "memory":
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(getattr(module, name))
+    return app
+
+
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"kcopilot.cli.{name}")
 
 
 def _refuse_mistyped_command(word: str) -> None:
     """It would otherwise be taken for a task."""
-    names = [command.name or "" for command in app.registered_commands]
-    names += [group.name or "" for group in app.registered_groups]
-    close = difflib.get_close_matches(word, names, n=1, cutoff=0.65)
+    close = difflib.get_close_matches(word, _COMMANDS, n=1, cutoff=0.65)
     is_task = os.path.exists(word) or os.path.exists(f"{word}.py")
-    if close and word.isidentifier() and not is_task and word not in examples():
+    if close and word.isidentifier() and not is_task and word not in knowledge_files("examples", "*.py"):
         raise UserError(f"There is no command or task named {word}.", f"Did you mean `kcopilot {close[0]}`?")
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from kcopilot import __version__
 from kcopilot.agent import Driver, View
-from kcopilot.cli.app import app, route, screen
+from kcopilot.cli.app import route
 from tests.agent.helpers import candidate, reply
 from tests.proposers.server import Failure
 
@@ -26,6 +26,11 @@ def test_version(kcopilot):
     assert kcopilot("--version").out == f"kcopilot {__version__}\n"
 
 
+def routed(arguments):
+    app, passed = route(arguments)
+    return "command" if app.registered_callback else "screen", passed
+
+
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
@@ -35,12 +40,12 @@ def test_version(kcopilot):
     ],
 )
 def test_shared_options_go_anywhere(typed, meant):
-    assert route(typed.split()) == (app, meant.split())
+    assert routed(typed.split()) == ("command", meant.split())
 
 
 @pytest.mark.parametrize("typed", ["", "--db x softmax --steps 2", "--model run"])
 def test_the_screen_is_the_default(typed):
-    assert route(typed.split()) == (screen, typed.split())
+    assert routed(typed.split()) == ("screen", typed.split())
 
 
 @pytest.mark.parametrize(
@@ -58,9 +63,9 @@ def test_a_slip_of_the_hand_gets_a_suggestion(kcopilot, tmp_path, monkeypatch, t
 def test_a_task_named_like_a_command_is_still_a_task(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "checks").touch()
-    assert route(["checks"]) == (screen, ["checks"])
-    assert route(["rope"]) == (screen, ["rope"])
-    assert route(["help", "run"]) == (app, ["run", "--help"])
+    assert routed(["checks"]) == ("screen", ["checks"])
+    assert routed(["rope"]) == ("screen", ["rope"])
+    assert routed(["help", "run"]) == ("command", ["run", "--help"])
 
 
 @pytest.mark.parametrize(
