@@ -1,5 +1,7 @@
 """Where candidates are judged. It is not stored with a session, which can move between machines."""
 
+from typing import Literal
+
 from kcopilot.core.record import Record
 
 
@@ -8,3 +10,14 @@ class SiteOptions(Record):
     remote: str | None = None
     device: str | None = None
     ray: str | None = None
+
+
+class Finding(Record):
+    """One line of `kcopilot doctor`. A warning costs a feature; a problem stops the work."""
+
+    site: str | None = None
+    """None for what stays with the client: credentials and the database."""
+    check: str
+    status: Literal["ok", "warning", "problem"]
+    detail: str
+    remedy: str | None = None

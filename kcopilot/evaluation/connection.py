@@ -1,29 +1,26 @@
-"""A worker process on this machine, and the JSON lines to and from it."""
+"""Requests to a site's worker. A link that drops is made again, and the request repeated."""
 
-import contextlib
-import json
-import os
 import re
-import subprocess
-import sys
-import tempfile
+import threading
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from kcopilot.core.errors import UserError, WorkerError
+from kcopilot.core.errors import SiteLostError, WorkerError
 from kcopilot.core.resources import cache_folder
 
-_WORKER = Path(__file__).resolve().parent.parent / "worker" / "__main__.py"
-_EXIT_SECONDS = 5.0
+OnStage = Callable[[str], None] | None
+
+PAUSES = (0.0, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 30.0, 30.0)
+"""Seconds before each try to reconnect."""
+# A candidate that takes its machine down would otherwise be repeated for ever.
+MOST_REPEATS = 5
 
 # Candidates are model-written code, so the worker gets only the variables that a toolchain needs.
-_PASSED = re.compile(
-    r"PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|VIRTUAL_ENV|CONDA_PREFIX|PYTHON(PATH|HOME|USERBASE)|CC|CXX|CPATH"
-    r"|(LD_)?LIBRARY_PATH|MAX_JOBS|(CUDA|CUBLAS|CUDNN|NVIDIA|TORCH|TORCHINDUCTOR|PYTORCH|TRITON|OMP|MKL|OPENBLAS)_\w+"
+PASSED_VARIABLES = (
+    r"(?!.*(KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH)|TRITON_INTERPRET$|CUDA_LAUNCH_BLOCKING$)"
+    r"(PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|VIRTUAL_ENV|CONDA_PREFIX|PYTHON(PATH|HOME|USERBASE)|CC|CXX|CPATH"
+    r"|(LD_)?LIBRARY_PATH|MAX_JOBS|(CUDA|CUBLAS|CUDNN|NVIDIA|TORCH|TORCHINDUCTOR|PYTORCH|TRITON|OMP|MKL|OPENBLAS)_\w+)"
 )
-_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH")
-_MISLEADING = ("TRITON_INTERPRET", "CUDA_LAUNCH_BLOCKING")
 
 
 def worker_environment(environment: Mapping[str, str]) -> dict[str, str]:
@@ -32,64 +29,78 @@ def worker_environment(environment: Mapping[str, str]) -> dict[str, str]:
         "TORCHINDUCTOR_CACHE_DIR": str(cache_folder() / "inductor"),
     }
     return caches | {
-        name: value
-        for name, value in environment.items()
-        if _PASSED.fullmatch(name) and not _SECRET.search(name) and name not in _MISLEADING
+        name: value for name, value in environment.items() if re.fullmatch(PASSED_VARIABLES, name)
     }
 
 
+class LinkDownError(WorkerError):
+    """The way to a worker on another machine failed. Trying again may help."""
+
+
+class Channel(Protocol):
+    """One life of one worker."""
+
+    def request(self, op: str, on_stage: OnStage = None, **arguments: Any) -> Any: ...
+
+    def close(self) -> None: ...
+
+
 class Connection:
-    """The worker ends when its input closes, so it cannot outlive this process however that ends."""
+    """Requests come from one thread at a time; `close` may come from any.
 
-    def __init__(self) -> None:
-        if sys.platform != "linux":
-            raise UserError(
-                "Kernels can be evaluated only on Linux, where Triton runs.", "Use Linux or WSL 2."
-            )
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", str(_WORKER)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env=worker_environment(os.environ),
-            start_new_session=True,
-        )
+    `open` is the only request that changes a worker, so repeating it is all that a new one needs.
+    """
 
-    def request(self, op: str, on_stage: Callable[[str], None] | None = None, **arguments: Any) -> Any:
-        assert self._process.stdin is not None and self._process.stdout is not None
-        with contextlib.suppress(
-            OSError, ValueError
-        ):  # A worker that is gone shows below, as the end of its output.
-            self._process.stdin.write(json.dumps({"op": op, **arguments}).encode() + b"\n")
-            self._process.stdin.flush()
-        for message in map(json.loads, self._process.stdout):
-            if "result" in message:
-                return message["result"]
-            if "task_error" in message:
-                raise UserError(*message["task_error"])
-            if "worker_error" in message:
-                raise WorkerError(f"The worker failed: {_last_lines(message['worker_error'])}")
-            if on_stage is not None:
-                on_stage(message["stage"])
-        raise WorkerError(
-            f"The worker stopped with status {self._process.wait()}. {self._last_words()}".strip()
-        )
+    def __init__(self, name: str, start: Callable[[], Channel]) -> None:
+        self._name, self._start = name, start
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._channel: Channel | None = None
+        self._opening: dict[str, Any] | None = None
+
+    def request(self, op: str, on_stage: OnStage = None, **arguments: Any) -> Any:
+        pauses, sent = iter(PAUSES), 0
+        while True:
+            try:
+                channel = self._channel or self._connect()
+                if self._opening is not None:  # The task is open again, so the site is back.
+                    pauses, sent = iter(PAUSES), sent + 1
+                result = channel.request(op, on_stage, **arguments)
+            except LinkDownError as error:
+                self._hang_up()
+                self._refuse_if_closed()
+                pause = next(pauses, None)
+                if pause is None or sent > MOST_REPEATS:
+                    raise SiteLostError(
+                        f"The connection to {self._name} is lost. {error.cause}",
+                        "Nothing that was judged is lost: resume when it is back, or on another machine.",
+                    ) from None
+                if on_stage is not None:
+                    on_stage("reconnecting")
+                self._closed.wait(pause)
+            else:
+                if op == "open":
+                    self._opening = arguments
+                return result
 
     def close(self) -> None:
-        assert self._process.stdin is not None
-        with contextlib.suppress(OSError):
-            self._process.stdin.close()
-        try:
-            self._process.wait(_EXIT_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
+        self._closed.set()
+        self._hang_up()
 
-    def _last_words(self) -> str:
-        size = os.fstat(self._log.fileno()).st_size
-        return _last_lines(os.pread(self._log.fileno(), 4096, max(0, size - 4096)).decode(errors="replace"))
+    def _connect(self) -> Channel:
+        with self._lock:
+            self._refuse_if_closed()
+            channel = self._channel = self._start()
+        if self._opening is not None:
+            channel.request("open", **self._opening)
+        return channel
 
+    def _hang_up(self) -> None:
+        with self._lock:
+            channel, self._channel = self._channel, None
+        if channel is not None:
+            channel.close()
 
-def _last_lines(text: str) -> str:
-    return "\n".join(text.strip().splitlines()[-12:])
+    def _refuse_if_closed(self) -> None:
+        if self._closed.is_set():
+            raise WorkerError("The worker was stopped.")

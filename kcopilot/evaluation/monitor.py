@@ -1,48 +1,35 @@
-"""The live state of the local GPU, read through NVML without starting CUDA."""
+"""The live state of the GPUs that a session uses, read through NVML without starting CUDA."""
 
-import functools
-import os
-from collections.abc import Callable
-from typing import Any
-
-import pynvml
-
+from kcopilot.core.errors import UserError
 from kcopilot.core.hardware import GpuState
+from kcopilot.core.site import SiteOptions
+from kcopilot.evaluation.sites import find_sites
+from kcopilot.evaluation.sites.far_end import gpus
+from kcopilot.evaluation.sites.link import open_links
 
-_THROTTLES = {0x4: "power cap", 0x8: "hardware slowdown", 0x20: "heat", 0x40: "heat", 0x80: "power brake"}
+
+class GpuMonitor:
+    """Another machine is read over the links to its workers, so it shows only while this process has one."""
+
+    def __init__(self, where: SiteOptions) -> None:
+        self._where = where
+
+    def read(self) -> dict[str, GpuState]:
+        """By the site's name. It never waits for the network: a far reading is one call old."""
+        if self._where.remote or self._where.ray:
+            readings = {link.name: link.gpu_reading() for link in open_links() if link.route.is_far}
+        else:
+            try:
+                readings = {site.name: gpus.reading(site.device) for site in find_sites(self._where)}
+            except UserError:
+                return {}
+        return {name: GpuState(**readings[name] or {}) for name in sorted(readings) if readings[name]}
+
+    def close(self) -> None:
+        """It holds nothing of its own."""
 
 
 def read_gpu_state() -> GpuState | None:
-    """None when there is no NVIDIA GPU."""
-    handle = _first_visible_gpu()
-    if handle is None:
-        return None
-
-    def read(query: Callable[..., Any], *arguments: int) -> Any:
-        try:
-            return query(handle, *arguments)
-        except pynvml.NVMLError:
-            return None
-
-    reasons = read(pynvml.nvmlDeviceGetCurrentClocksThrottleReasons) or 0
-    milliwatts = read(pynvml.nvmlDeviceGetPowerUsage)
-    return GpuState(
-        utilisation_pct=getattr(read(pynvml.nvmlDeviceGetUtilizationRates), "gpu", None),
-        memory_used_bytes=getattr(read(pynvml.nvmlDeviceGetMemoryInfo), "used", None),
-        clock_mhz=read(pynvml.nvmlDeviceGetClockInfo, pynvml.NVML_CLOCK_SM),
-        temperature_c=read(pynvml.nvmlDeviceGetTemperature, pynvml.NVML_TEMPERATURE_GPU),
-        power_w=None if milliwatts is None else milliwatts / 1000,
-        throttling=sorted({name for bit, name in _THROTTLES.items() if reasons & bit}),
-    )
-
-
-@functools.cache
-def _first_visible_gpu() -> Any:
-    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").partition(",")[0].strip()
-    try:
-        pynvml.nvmlInit()
-        if first.isdigit():
-            return pynvml.nvmlDeviceGetHandleByIndex(int(first))
-        return pynvml.nvmlDeviceGetHandleByUUID(first)
-    except pynvml.NVMLError:
-        return None
+    """Of this machine's first visible GPU. None when there is no NVIDIA GPU."""
+    reading = gpus.reading(None)
+    return GpuState(**reading) if reading else None
