@@ -27,6 +27,7 @@ _COMMANDS = {
     "bench": "bench",
     "prompt": "external",
     "reply": "external",
+    "doctor": "doctor",
     "memory": "memory",
 }
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
-from kcopilot.core.errors import SiteLostError, WorkerError
+from kcopilot.core.errors import SiteLostError, UserError, WorkerError
 from kcopilot.core.resources import cache_folder
 
 OnStage = Callable[[str], None] | None
@@ -35,6 +35,10 @@ def worker_environment(environment: Mapping[str, str]) -> dict[str, str]:
 
 class LinkDownError(WorkerError):
     """The way to a worker on another machine failed. Trying again may help."""
+
+
+class UnusableSiteError(UserError, SiteLostError):
+    """Its Python lacks something. That is for the user to mend, and no fault of the task."""
 
 
 class Channel(Protocol):

@@ -35,6 +35,12 @@ def test_a_python_that_lacks_something(kcopilot, tmp_path, packages, said):
     assert f"{python} {said}" in message(kcopilot(*CHECK, "--python", python))
 
 
+def test_a_bench_blames_the_python_and_not_its_tasks(kcopilot, tmp_path):
+    python = make_python(tmp_path / "env", {})
+    result = kcopilot("bench", VERDICTS / "tasks", "--python", python, "--out", tmp_path / "out")
+    assert (result.status, result.err.count("has no torch")) == (2, 1)
+
+
 def test_the_message_names_the_host(kcopilot, tmp_path, fake_ssh):
     python = make_python(tmp_path / "env", {})
     assert f"On box, {python} has no torch" in message(

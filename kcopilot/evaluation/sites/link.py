@@ -9,7 +9,7 @@ import time
 from typing import Any
 
 from kcopilot.core.errors import KcopilotError, SiteLostError, UserError, WorkerError
-from kcopilot.evaluation.connection import PASSED_VARIABLES, LinkDownError, OnStage
+from kcopilot.evaluation.connection import PASSED_VARIABLES, LinkDownError, OnStage, UnusableSiteError
 from kcopilot.evaluation.sites.bundle import boot_line, bundle
 from kcopilot.evaluation.sites.routes import Route, last_line
 
@@ -62,7 +62,8 @@ class Link:
                 case {"task_error": words}:
                     raise UserError(*words)
                 case {"unusable": [cause, remedy]}:
-                    raise UserError(f"On {self.route.place}, {cause}" if self.route.is_far else cause, remedy)
+                    where = f"On {self.route.place}, " if self.route.is_far else ""
+                    raise UnusableSiteError(where + cause, remedy)
                 case {"gone": [cause, remedy]}:
                     raise SiteLostError(cause, remedy)
                 case {"down": [cause, remedy]}:

@@ -7,7 +7,7 @@ import sys
 from abc import ABC, abstractmethod
 
 from kcopilot.core.errors import KcopilotError, UserError
-from kcopilot.evaluation.connection import LinkDownError, worker_environment
+from kcopilot.evaluation.connection import LinkDownError, UnusableSiteError, worker_environment
 from kcopilot.evaluation.sites.bundle import BOOT_COMMAND
 from kcopilot.evaluation.sites.pipes import Pipe, ProcessPipe
 
@@ -57,7 +57,7 @@ class LocalRoute(Route):
 
     def open(self) -> Pipe:
         if sys.platform != "linux":
-            raise UserError(
+            raise UnusableSiteError(
                 "Kernels can be evaluated only on Linux, where Triton runs.",
                 "Name a Linux machine with --remote HOST.",
             )
@@ -67,7 +67,7 @@ class LocalRoute(Route):
             raise self.failure(1, error.strerror or "") from None
 
     def failure(self, status: int, last_words: str) -> KcopilotError:
-        return UserError(
+        return UnusableSiteError(
             f"{self._python} did not start the worker: {last_line(last_words, status)}",
             "Name a working Python with --python.",
         )
@@ -102,7 +102,7 @@ class SshRoute(Route):
             return LinkDownError(f"{self.place} cannot be reached: {why}", remedy.format(host=self.place))
         if status in _NOT_STARTED:
             why = "there is no such program."
-        return UserError(
+        return UnusableSiteError(
             f"On {self.place}, {self._python} did not start the worker: {why}",
             "Give --python the full path that `which python` prints there; ssh activates no environment.",
         )

@@ -44,12 +44,11 @@ class _Visit(Link):
         self._site, self._sent = site, sent
 
     def request(self, op: str, on_stage: OnStage = None, **arguments: Any) -> Any:
-        if op != "open":
-            return super().request(op, on_stage, **arguments)
-        if self.route.is_far:
+        if "task" in arguments and self.route.is_far:
             arguments["task"] = self._mirrored(arguments["task"])
         reply = super().request(op, on_stage, **arguments)
-        self._site.require_unchanged(reply["machine"])
+        if op == "open":
+            self._site.require_unchanged(reply["machine"])
         return reply
 
     def _mirrored(self, task: dict[str, Any]) -> dict[str, Any]:
