@@ -26,6 +26,7 @@ from kcopilot.memory.terms import terms
 from kcopilot.store.memory import Connection, MemoryStore
 
 MAX_QUERY_CHARACTERS = 2000
+_FROZEN = "frozen"
 
 
 class Memory:
@@ -80,10 +81,14 @@ class Memory:
 
     def learn(self, step: Step, *, auto_approve: bool = False) -> list[Entry]:
         """Returns the proposals that it made or added to."""
-        if not step.situation.use_memory:
+        if not step.situation.use_memory or self.store.marks.get(_FROZEN):
             return []
         with self.store.transaction():
             return learning.learn(self.store, step, Inbox(self.store, auto_approve))
+
+    def freeze(self) -> None:
+        """From now on steps teach this database nothing, so its ranking of skills stays as it is."""
+        self.store.marks.set(_FROZEN, "yes")
 
     def remember_winner(self, step: Step, *, auto_approve: bool = False) -> Entry:
         with self.store.transaction():
