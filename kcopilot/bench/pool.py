@@ -2,10 +2,10 @@
 
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from time import monotonic, sleep
 from typing import Generic, TypeVar, cast
 
 from kcopilot.bench.room import Room
@@ -74,7 +74,7 @@ class Pool(Generic[Job]):
         self._error: BaseException | None = None
 
     def run(self, jobs: Sequence[Job], work: Callable[[Job, Card], None], deadline: float | None) -> None:
-        """Until all are done or `time.monotonic()` passes the deadline. It leaves no worker behind.
+        """Until all are done or the monotonic clock passes the deadline. It leaves no worker behind.
 
         A job that raises SiteLostError is given to another site. Any other error ends the run.
         """
@@ -88,9 +88,9 @@ class Pool(Generic[Job]):
             for thread in threads:
                 thread.start()
             while any(thread.is_alive() for thread in threads) and not self._halt.is_set():
-                if deadline is not None and time.monotonic() >= deadline:
+                if deadline is not None and monotonic() >= deadline:
                     break
-                time.sleep(_POLL_SECONDS / 5)
+                sleep(_POLL_SECONDS / 5)
         finally:
             self._halt.set()
             for card in self._cards:

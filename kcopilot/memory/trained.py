@@ -69,7 +69,7 @@ class GainSet(BaseModel):
             entry_id or self.id,
             "insight",
             f"Trained gains, {how} {self.gpu}",
-            f"{trials} trials on {len(self.tasks)} tasks, {how} {self.gpu} with"
+            f"{_some(trials, 'trial')} on {_some(len(self.tasks), 'task')}, {how} {self.gpu} with"
             f" {' and '.join(self.toolchains)}. They are a prior for the choice of skills.",
             origin=origin,
             status=status,
@@ -109,3 +109,7 @@ def _gain_set(tallies: list[Tally], toolchains: list[str], tasks: list[str]) -> 
     ]
     origin = {"source": tallies[0].source, "gpu": tallies[0].gpu, "toolchains": toolchains}
     return GainSet.model_validate(origin | {"tasks": [task or "?" for task in tasks], "tallies": rows})
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
