@@ -132,7 +132,7 @@ def _tables(problems, folder):
 
 def _pool(settings, jobs):
     sites = find_sites(settings.site_options())
-    return Pool(sites, jobs_for(settings.site_options(), len(sites), jobs), _say)
+    return Pool(sites, jobs or jobs_for(settings.site_options(), sites), _say)
 
 
 def _deadline(minutes):

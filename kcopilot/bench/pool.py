@@ -21,14 +21,15 @@ Factory = Callable[[Task, JudgeOptions, Site], Evaluator]
 
 _MOST_AT_ONCE = 6
 """Timing has the GPU alone, so more than these only wait for it."""
+_AT_ONCE_AFAR = 3
 _POLL_SECONDS = 0.1
 
 
-def jobs_for(where: SiteOptions, sites: int, asked: int | None) -> int:
-    """On each site. A worker keeps about two cores busy, and on Ray it holds its GPU."""
-    if where.ray:
-        return 1
-    return asked or max(1, min(_MOST_AT_ONCE, (os.cpu_count() or 1) // (2 * sites)))
+def jobs_for(where: SiteOptions, sites: Sequence[Site]) -> int:
+    """On each site. A worker keeps about two cores busy, and only this machine's cores are known."""
+    if where.ray or where.remote:
+        return _AT_ONCE_AFAR if all(site.has_gpu for site in sites) else 1
+    return max(1, min(_MOST_AT_ONCE, (os.cpu_count() or 1) // (2 * len(sites))))
 
 
 class Card:

@@ -116,11 +116,12 @@ class _TaskRun:
         return session
 
     def _resume(self, session: int) -> bool:
+        """Even a finished one, so that on another kind of machine its attempts are judged again."""
         try:
-            status = self._history(session).session.status
+            self._history(session)
         except UserError:
             return False
-        return status == "finished" or reopen_session(self._job.database, session)
+        return reopen_session(self._job.database, session)
 
     def _history(self, session: int) -> History:
         with View(self._job.database, session) as view:
@@ -155,10 +156,6 @@ class _TaskRun:
         spec, machine, stock = history.session.spec, history.session.machine, self._job.arm.stock
         assert spec and machine
         measured = machine.source == "measured"
-        if measured and (here := evaluator.open()[0]).gpu.name != machine.gpu.name:
-            raise KcopilotError(
-                f"It was searched on {machine.gpu.name}, and cannot be timed on {here.gpu.name}."
-            )
         kernel = self._winner(history, Verdict.CORRECT, evaluator)
         library = self._winner(history, Verdict.NO_KERNEL, evaluator)
         baselines: Winner | Timing | None = kernel or library

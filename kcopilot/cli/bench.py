@@ -90,7 +90,7 @@ def _work(run: "Run", settings: Settings, jobs: int | None, deadline: float | No
     if not run.left:
         return
     sites = find_sites(settings.site_options())
-    at_once = jobs_for(settings.site_options(), len(sites), jobs)
+    at_once = jobs or jobs_for(settings.site_options(), sites)
     with BenchProgress(run, at_once * len(sites)) as progress:
         run.work(Pool(sites, at_once, progress.say), deadline, progress.start, progress.end)
 

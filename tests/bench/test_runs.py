@@ -12,8 +12,9 @@ from kcopilot.core.errors import SiteLostError, UserError
 from kcopilot.core.evaluation import Evaluation
 from kcopilot.memory.memory import Memory
 from kcopilot.store.database import open_database
-from tests.agent.helpers import wait_until
+from tests.agent.helpers import candidate, reply, wait_until
 from tests.bench.fakes import by_name, timed
+from tests.proposers.server import INPUT_TOKENS, OUTPUT_TOKENS, Failure, MessagesServer
 
 OUT_OF_MEMORY = Evaluation(verdict="out_of_memory", message="It ran out.")
 
@@ -190,3 +191,34 @@ def test_an_ablation_gives_each_arm_its_memory_and_names_the_tasks_that_trained_
     ]
     off, untrained, trained = (history_of(task).attempts[0].predicted_gain for task in tasks)
     assert off is None and untrained != trained
+
+
+@pytest.fixture
+def model(monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test-0123456789abcdef")
+    with MessagesServer() as server:
+        server.flags = [
+            "--proposer",
+            "claude",
+            "--base-url",
+            server.url,
+            "--frugal",
+            "--no-seed",
+            "--no-sweep",
+        ]
+        yield server
+
+
+def test_a_model_is_ablated_at_several_budgets_and_its_spending_is_counted(bench, model):
+    model.script = [reply(candidate())] * 5
+    tasks = json.loads(bench("--levels", 2, "--ablate", "--budget", 8000, *model.flags).out)["tasks"]
+    assert [history_of(task).session.options.budget for task in tasks[-3:]] == [8000, 4000, 16000]
+    assert {task["tokens"] for task in tasks} == {INPUT_TOKENS + OUTPUT_TOKENS}
+    assert all(task["cost_usd"] == history_of(task).cost_usd > 0 for task in tasks)
+
+
+def test_a_model_that_cannot_be_called_ends_the_run_and_is_held_against_no_task(bench, model, tmp_path):
+    model.script = [Failure(401, "authentication_error", "invalid x-api-key")]
+    assert (bench("--jobs", 1, *model.flags).status, len(model.requests)) == (1, 1)
+    assert json.loads((tmp_path / "run/results.json").read_text())["levels"] == []
