@@ -9,12 +9,16 @@ A front end needs little of it:
         view.send("pause")
 """
 
+from typing import TYPE_CHECKING, Any
+
 from kcopilot.agent.advice import advise
-from kcopilot.agent.driver import Driver
 from kcopilot.agent.history import History
 from kcopilot.agent.sessions import list_sessions, reopen_session, start_session
 from kcopilot.agent.view import View
 from kcopilot.store.lease import LeaseHeldError
+
+if TYPE_CHECKING:
+    from kcopilot.agent.driver import Driver
 
 __all__ = [
     "Driver",
@@ -26,3 +30,12 @@ __all__ = [
     "reopen_session",
     "start_session",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The loop is imported when a driver is first wanted, which is after a screen's first frame."""
+    if name != "Driver":
+        raise AttributeError(name)
+    from kcopilot.agent.driver import Driver
+
+    return Driver

@@ -1,12 +1,13 @@
 """Makes one call to a proposer, storing the prompt before it and the reply as it arrives."""
 
-import threading
 import time
+from collections.abc import Callable
 from typing import Literal
 
-from kcopilot.agent.errors import StoppedError
+from kcopilot.agent.errors import CancelledError, StoppedError
+from kcopilot.agent.history import History
 from kcopilot.core.prices import Usage
-from kcopilot.core.session import Briefing, Call, SessionOptions
+from kcopilot.core.session import Briefing, Call, CallState, SessionOptions
 from kcopilot.memory.memory import Memory
 from kcopilot.proposers.protocol import Proposer, ProposerError, RefusedError, Reply, Request
 from kcopilot.proposers.replies import read_proposal
@@ -22,15 +23,31 @@ def open_call(store: SessionStore, briefing: Briefing) -> Call:
     with store.transaction():
         call = store.calls.open(briefing)
         store.events.add("call", call=call.id, role=briefing.plan.role, proposer=briefing.plan.proposer)
-        if briefing.plan.proposer == "external":
-            store.set_status("waiting", f"The {briefing.plan.role} prompt awaits a reply.")
     return call
 
 
-def drop_call(store: SessionStore, call: Call, why: str) -> None:
+def close_call(store: SessionStore, call: Call, state: CallState, note: str | None = None) -> None:
     with store.transaction():
-        store.calls.update(call, state="dropped", note=why)
-        store.events.add("reply", call=call.id)
+        store.calls.update(call, state=state, note=note or call.note)
+        store.events.add("reply", call=call.id, state=state)
+
+
+def drop_call(store: SessionStore, call: Call, why: str) -> None:
+    close_call(store, call, "dropped", why)
+
+
+def recover_calls(store: SessionStore) -> None:
+    """Closes the calls that a killed process left open, keeping any candidate that had arrived."""
+    with store.transaction():
+        history = History.load(store)
+        for call in history.open_calls:
+            proposer = call.plan.proposer
+            if proposer == "sweep" or proposer == history.session.options.proposer == "external":
+                continue
+            if holds_a_candidate(call.reply):
+                close_call(store, call, "answered")
+            else:
+                drop_call(store, call, "Interrupted.")
 
 
 def holds_a_candidate(partial_reply: str) -> bool:
@@ -48,23 +65,25 @@ class Exchange:
         memory: Memory,
         options: SessionOptions,
         briefing: Briefing,
-        stop: threading.Event,
+        call: Call,
+        check: Callable[[], None] | None = None,
     ) -> None:
+        """`check` raises to abandon the call."""
         self._store = store
         self._memory = memory
-        self._model = options.model
+        self._model = options.model.for_role(call.plan.role) if options.model else None
         self._working_set = briefing.working_set
-        self._stop = stop
+        self._check = check
         self._unsaved: dict[Literal["thinking", "text"], str] = {"thinking": "", "text": ""}
         self._characters = 0
         self._usage: Usage | None = None
         self._saved_at = time.monotonic()
-        self._call = open_call(store, briefing)
+        self._call = call
 
     def conduct(self, proposer: Proposer, request: Request) -> None:
         try:
             reply = proposer.answer(request, self)
-        except (ProposerError, StoppedError) as error:
+        except (ProposerError, StoppedError, CancelledError) as error:
             self._save()
             if isinstance(error, RefusedError) or not holds_a_candidate(self._call.reply):
                 drop_call(self._store, self._call, error.cause)
@@ -86,8 +105,8 @@ class Exchange:
                 self._memory.mark_shown(self._working_set)
 
     def tick(self) -> None:
-        if self._stop.is_set():
-            raise StoppedError
+        if self._check:
+            self._check()
         if any(self._unsaved.values()) and time.monotonic() - self._saved_at >= _FLUSH_SECONDS:
             self._save()
 
@@ -121,7 +140,7 @@ class Exchange:
                 recipe=reply.recipe,
                 note=CUT_OFF if reply.cut_off else None,
             )
-            self._store.events.add("reply", _describe(call), call=call.id)
+            self._store.events.add("reply", _describe(call), call=call.id, state=call.state)
         if self._model and self._working_set and call.usage and call.usage.prompt:
             self._memory.calibrate(self._model.name, self._working_set.text, call.usage.prompt)
 

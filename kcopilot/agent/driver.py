@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -23,6 +24,8 @@ class Driver:
 
     It returns as soon as the session pauses, waits, finishes or fails, unless told to `linger`: then it
     stays to obey commands until it is stopped. With `defer` it pauses rather than start a worker.
+
+    `evaluator` takes the place of the sites that `where` names: one factory for each.
     """
 
     def __init__(
@@ -33,7 +36,7 @@ class Driver:
         linger: bool = False,
         defer: bool = False,
         where: SiteOptions | None = None,
-        evaluator: EvaluatorFactory | None = None,
+        evaluator: EvaluatorFactory | list[EvaluatorFactory] | None = None,
     ) -> None:
         self.error: Exception | None = None
         """What made the session fail. The store has its message, as the session's reason."""
@@ -41,10 +44,7 @@ class Driver:
         self._session = session
         self._linger = linger
         self._stop = threading.Event()
-        evaluator = evaluator or (
-            lambda task, options: Evaluator(task, options, find_sites(where or SiteOptions())[0])
-        )
-        self._bench = Bench(None if defer else evaluator, self._stop)
+        self._bench = Bench(None if defer else partial(_sites, where, evaluator), self._stop)
         self._lease = Lease(database, session)
         self._thread = threading.Thread(target=self._main, name=f"kcopilot-session-{session}", daemon=True)
 
@@ -85,7 +85,7 @@ class Driver:
             self._lease.release()
 
     def _drive(self, store: SessionStore) -> None:
-        loop = Loop(store, self._bench, self._stop)
+        loop = Loop(self._database, store, self._bench, self._stop)
         self._run(store, loop)
         while self._linger and not self._stop.wait(_POLL_SECONDS):
             if store.commands.pending():
@@ -107,9 +107,18 @@ class Driver:
                     store.set_status("paused", str(interruption))
                 return
             self.error = error
-            self._bench.close()
+            self._bench.reset()
             with suppress(StoreError):
                 store.set_status("failed", _describe(error))
+
+
+def _sites(
+    where: SiteOptions | None, given: EvaluatorFactory | list[EvaluatorFactory] | None
+) -> list[tuple[str, EvaluatorFactory]]:
+    if given is None:
+        return [(site.name, partial(Evaluator, site=site)) for site in find_sites(where or SiteOptions())]
+    factories = given if isinstance(given, list) else [given]
+    return [(f"site {number}", factory) for number, factory in enumerate(factories, 1)]
 
 
 def _describe(error: Exception) -> str:

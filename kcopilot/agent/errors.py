@@ -10,6 +10,13 @@ class StoppedError(KcopilotError):
         super().__init__("Interrupted.")
 
 
+class CancelledError(KcopilotError):
+    """The engineer abandoned a call."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")
+
+
 class DeferredError(KcopilotError):
     """The next move needs the worker, which this driver was told not to start."""
 

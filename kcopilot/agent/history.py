@@ -15,6 +15,7 @@ from kcopilot.store.sessions import SessionStore
 CONFIRMATION = "Confirm the call:"
 """How the reason begins while a paid call waits for `step`."""
 MOST_HINTS = 8
+MAX_REPAIRS = 3
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,46 @@ class History:
     @property
     def open_calls(self) -> list[Call]:
         return [call for call in self.calls if call.state == "open"]
+
+    def call(self, number: int | None) -> Call | None:
+        return (
+            next((call for call in reversed(self.calls) if call.number == number), None) if number else None
+        )
+
+    @cached_property
+    def in_flight(self) -> list[Call]:
+        """The search's calls that await a reply or its reading, oldest first, each in its latest version."""
+        return [call for call in self._asked if call.state in ("open", "answered")]
+
+    @property
+    def open_prompts(self) -> list[Call]:
+        """Those that an outside agent is to answer."""
+        return [call for call in self.in_flight if call.plan.proposer == "external"]
+
+    @cached_property
+    def ideas(self) -> list[Call]:
+        """The call that began each idea, however many more it took to write and repair it."""
+        return [call for call in self._asked if call.plan.starts_an_idea]
+
+    @cached_property
+    def sweeps(self) -> dict[int | None, list[Call]]:
+        """By the attempt that was swept, one for each machine."""
+        found: dict[int | None, list[Call]] = {}
+        for call in self.calls:
+            if call.plan.proposer == "sweep" and call.state != "dropped":
+                found.setdefault(call.plan.parent, []).append(call)
+        return found
+
+    def untuned(self, attempt: Attempt) -> Attempt:
+        """The attempt that a sweep's winner was tuned from. Any other is itself."""
+        return (
+            self.attempts[attempt.parent - 1] if attempt.proposer == "sweep" and attempt.parent else attempt
+        )
+
+    def sweep_of(self, number: int) -> Call | None:
+        """The finished sweep that this attempt was the start or the winner of."""
+        sweeps = self.sweeps.get(self.untuned(self.attempts[number - 1]).number, [])
+        return next((call for call in reversed(sweeps) if call.state == "used"), None)
 
     def champion(self, verdict: Verdict) -> Attempt | None:
         """The last to have beaten, beyond noise, the one before it with this verdict."""
@@ -90,11 +131,15 @@ class History:
 
     @cached_property
     def steps(self) -> list[Call]:
-        """The calls that used up a step: those for a candidate, even in vain. Seeds and critics are free."""
+        """The calls that used up a step: each that gave a candidate, or was in vain.
+
+        A plan or a diagnosis is part of the step that follows it. Seeds, sweeps, critics and the engineer's
+        own kernels are free.
+        """
         fruitful = {attempt.call for attempt in self.attempts}
         return [
             call
-            for call in self.calls
+            for call in self._asked
             if not call.plan.seed
             and (call.id in fruitful or (call.state == "wasted" and call.plan.role not in CRITICS))
         ]
@@ -151,6 +196,16 @@ class History:
             for index, wish in latest.values()
             if wish.kind != "hint" and (wish.value or wish.text) and index not in granted
         }
+
+    @cached_property
+    def _asked(self) -> list[Call]:
+        latest = {
+            call.place: call
+            for call in self.calls
+            if call.state != "dropped" and call.plan.role != "explainer"
+            if call.plan.proposer not in ("engineer", "sweep")
+        }
+        return [latest[place] for place in sorted(latest)]
 
     def _follow(self, number: int | None, link: str) -> list[Attempt]:
         found = []

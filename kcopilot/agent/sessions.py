@@ -17,6 +17,9 @@ from kcopilot.store.database import open_database
 from kcopilot.store.lease import Lease
 from kcopilot.store.sessions import SessionStore
 
+CHANGEABLE = ("budget", "max_minutes", "width", "frugal", "sweep")
+_OVERTAKEN = ("pause", "step", "resume", "cancel", "budget", "more_steps")
+
 
 def start_session(settings: Settings, task: Task, out: Path | None = None, start: Path | None = None) -> int:
     """A new session's id. It is `running`, and begins once it has a `Driver`, from the kernel in `start`."""
@@ -53,38 +56,38 @@ def reopen_session(
     session: int,
     *,
     steps: int | None = None,
-    budget: int | None = None,
     out: Path | None = None,
-    **proposer_flags: Any,
+    **flags: Any,
 ) -> bool:
     """Sets a session running again, and says so: a finished one asked only for `out` stays finished.
 
-    It keeps each of its own options that is None here. `steps` counts from where it stands.
-    `proposer_flags` are the settings proposer, model, base_url and max_cost.
+    It keeps each of its own options that is None here. `steps` and `max_minutes` count from where it
+    stands. `flags` are the settings in `CHANGEABLE`, and those that choose the proposer and its model.
     """
-    given = {name: value for name, value in proposer_flags.items() if value is not None}
-    load_settings(steps=steps, budget=budget, **given)  # For its checks.
+    given = {name: value for name, value in flags.items() if value is not None}
+    load_settings(steps=steps, **given)  # For its checks.
+    changes = {name: given.pop(name) for name in CHANGEABLE if name in given}
+    is_changed = bool(changes or given or steps)
     with (
         closing(SessionStore.open(database, session)) as store,
         Lease(database, session),
         store.transaction(),
     ):
         history = History.load(store)
-        changes: dict[str, Any] = {}
         if out:
             destination = check_destination(out, history.session.task, database)
             changes["out"] = str(destination)
             if history.best:
                 write_candidate(destination, history.best.source)
-                if history.session.status == "finished" and not (given or steps or budget):
+                if history.session.status == "finished" and not is_changed:
                     store.set_options(history.session.options.model_copy(update=changes))
                     return False
         if steps:
             changes |= {"steps": len(history.steps) + steps, "stop_early": False}
-        if budget:
-            changes["budget"] = budget
+        if "max_minutes" in changes or history.session.status == "finished":
+            store.restart_clock()
         # A pause left for a driver that is gone must not stop this one, but a change of budget holds.
-        pending = store.commands.pending()
+        pending = {n: c for n, c in store.commands.pending().items() if c.kind in _OVERTAKEN}
         for command in pending:
             store.commands.mark_obeyed(command)
         options = after_commands(history.session, pending.values()).options
@@ -111,7 +114,9 @@ def _proposer_changes(options: SessionOptions, given: dict[str, Any]) -> dict[st
     kept: dict[str, Any] = {"proposer": options.proposer, "language": options.language}
     if model := options.model:
         kept |= {"model": model.name, "base_url": model.base_url, "max_cost": model.max_cost}
+        own_models = {role: own.name for role, own in model.roles.items()} | given.get("role_models", {})
+        given = given | {"role_models": own_models}
         # Prices and max_tokens are read afresh, as changing them is the remedy for some failures.
-        if model.price:
-            kept["prices"] = {model.name: model.price} | load_settings().prices
+        prices = {name: price for name, price in model.models.items() if price} | load_settings().prices
+        kept |= {"effort": model.effort, "prices": prices}
     return choose_proposer(load_settings(**kept | given))

@@ -1,44 +1,67 @@
 """When a session is over, and why."""
 
-from kcopilot.agent.history import History
+from kcopilot.agent.history import MAX_REPAIRS, History
 from kcopilot.core.evaluation import Verdict
-from kcopilot.core.memory import WorkingSet
+from kcopilot.core.session import Call
 from kcopilot.proposers.builtin import why_nothing
 
 NEAR_ROOFLINE = 0.92
 """Peaks are datasheet figures, and a plain copy reaches little more than this share of them."""
-SHORTEST_REPLY = 2_000
-"""Tokens. A call that can afford fewer would be cut off before its kernel is whole."""
-_ESTIMATE_MARGIN = {True: 1.1, False: 1.4}
+PATIENCE = 6
+"""Gains have flattened when this many ideas in a row add up to less than `FLAT`."""
+BUILTIN_PATIENCE = 30
+"""Its ideas are small and cost nothing."""
+FLAT = 1.02
 
 
 def limit_reached(history: History) -> str | None:
     options, latest = history.session.options, history.latest
     if len(history.steps) >= options.steps:
         return f"The step limit of {options.steps} was reached."
+    if history.wishes:
+        return None
     if latest and latest.verdict == Verdict.UNVERIFIED and not history.leader and latest.recipe is None:
         return (
             f"Attempt #{latest.number} builds but cannot be run here, so there is nothing to improve on."
             " Resume the session on a machine with a GPU."
         )
     # A seed alone does not end a session: the engineer asked for a model's attempt.
-    share = _share_of_roofline(history) if options.stop_early and history.steps else None
-    if share and share >= NEAR_ROOFLINE:
-        return f"The best kernel is near the roofline, at {share:.0%} of the card's peak."
+    if not (options.stop_early and history.steps):
+        return None
+    if is_near_roofline(history):
+        return (
+            f"The best kernel is near the roofline, at {_share_of_roofline(history):.0%} of the card's peak."
+        )
+    patience = BUILTIN_PATIENCE if options.proposer == "builtin" else PATIENCE
+    if _has_flattened(history, patience):
+        return (
+            f"Gains have flattened: the last {patience} ideas added less than {FLAT - 1:.0%}."
+            " Resume with --steps to go on."
+        )
     return None
 
 
-def reply_allowance(history: History, working_set: WorkingSet) -> int | None:
-    """The longest reply that keeps the session under its cost limit. None when no call is affordable."""
-    model = history.session.options.model
-    if model is None:
-        return 0
-    if model.price is None or model.max_cost is None:
-        return model.max_tokens
-    prompt_tokens = round(working_set.tokens * _ESTIMATE_MARGIN[working_set.calibrated])
-    dollars = model.max_cost - history.known_cost_usd
-    tokens = model.price.affordable_output(dollars, prompt_tokens, model.max_tokens)
-    return tokens if tokens >= min(SHORTEST_REPLY, model.max_tokens) else None
+def is_near_roofline(history: History) -> bool:
+    return _share_of_roofline(history) >= NEAR_ROOFLINE
+
+
+def is_out_of_time(history: History, seconds_run: float) -> bool:
+    minutes = history.session.options.max_minutes
+    return minutes is not None and seconds_run >= 60 * minutes
+
+
+def time_limit_reason(history: History) -> str:
+    minutes = history.session.options.max_minutes
+    return f"The time limit of {minutes:g} minute{'s' * (minutes != 1)} was reached."
+
+
+def waiting_reason(prompts: list[Call]) -> str:
+    roles = ", ".join(call.plan.role for call in prompts)
+    return (
+        f"{len(prompts)} prompts await replies: {roles}."
+        if prompts[1:]
+        else f"The {roles} prompt awaits a reply."
+    )
 
 
 def cost_limit_reason(history: History) -> str:
@@ -60,9 +83,24 @@ def nothing_left_reason(history: History, has_drafts: bool) -> str:
     return why_nothing(history.session.spec, history.session.task)
 
 
-def _share_of_roofline(history: History) -> float | None:
+def _share_of_roofline(history: History) -> float:
+    """Zero unless it is measured."""
     best = history.best
     profile = best.evaluation.profile if best and best.evaluation else None
     if best and best.timing and best.timing.source == "measured" and profile and profile.roofline_ms:
         return profile.roofline_ms / best.timing.candidate_ms
-    return None
+    return 0.0
+
+
+def _has_flattened(history: History, patience: int) -> bool:
+    """An idea that failed is given its repairs first."""
+    leader, latest = history.leader, history.latest
+    steps = {call.id for call in history.steps}
+    ideas = [a.number for a in history.attempts if a.call in steps and a.evaluation and not a.repairs]
+    if len(ideas) < patience or not (leader and leader.timing and latest):
+        return False
+    chain = history.repair_chain(latest.number)
+    if latest.failed and latest.proposer != "builtin" and len(chain) <= MAX_REPAIRS:
+        return False
+    before = [a.timing.speedup for a in history.attempts[: ideas[-patience] - 1] if a.timing and a.promoted]
+    return bool(before) and leader.timing.speedup < FLAT * max(before)

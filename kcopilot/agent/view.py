@@ -1,19 +1,20 @@
 """What a front end sees of a session, and how it steers it."""
 
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from kcopilot.agent.commands import after_commands, check_command
 from kcopilot.agent.history import History
-from kcopilot.agent.planner import Planner
-from kcopilot.agent.situation import situation_at
 from kcopilot.core.facts import Diagnosis
-from kcopilot.core.session import Attempt, Briefing, Command, CommandKind, Event
+from kcopilot.core.session import Attempt, Briefing, Command, CommandKind, Event, ProposerName
 from kcopilot.memory.memory import Memory
-from kcopilot.proposers.roster import assemble
 from kcopilot.store.lease import Lease
 from kcopilot.store.sessions import SessionStore
+
+if TYPE_CHECKING:
+    from kcopilot.proposers.protocol import Proposer
 
 _CHANGES_ATTEMPTS = ("attempt", "verdict")
 
@@ -21,13 +22,13 @@ _CHANGES_ATTEMPTS = ("attempt", "verdict")
 class View:
     """It has its own connection, so each thread makes its own View.
 
-    It works alike whether the session's driver is in this process, in another, or absent.
+    It works alike whether the session's driver is in this process, in another, or absent. The planner and
+    the proposers are imported when first needed, to keep them off a screen's first frame.
     """
 
     def __init__(self, database: Path, session: int) -> None:
         self._store = SessionStore.open(database, session)
         self._lease = Lease(database, session)
-        self._proposers = assemble(self._store.session().options)
         self._history: History | None = None
         self._seen = 0
         self.memory = Memory(self._store.db)
@@ -52,7 +53,7 @@ class View:
     def history(self) -> History:
         """The session with its attempts and calls. Only rows that have changed are read again.
 
-        A new budget or step limit shows as soon as it is sent, before the driver has obeyed it.
+        A new budget, step limit or wish shows as soon as it is sent, before the driver has obeyed it.
         """
         with self._store.reading():
             self._history = self._refreshed()
@@ -66,12 +67,18 @@ class View:
 
     def diagnosis(self, attempt: Attempt) -> Diagnosis | None:
         """An attempt's own bottleneck. None unless it ran correctly."""
+        from kcopilot.agent.situation import situation_at
+
         return situation_at(self.history(), attempt).diagnosis if attempt.timing else None
 
     def preview(self) -> Briefing | None:
         """The next step as things now stand. It stores and spends nothing. None until the task is open."""
         history = self.history()
-        return Planner(history, self.memory, self._proposers).preview() if history.session.spec else None
+        if history.session.spec is None:
+            return None
+        from kcopilot.agent.planner import Planner
+
+        return Planner(history, self.memory, self._proposers, self._store.is_reviewed_elsewhere()).preview()
 
     def room_for_pins(self) -> int | None:
         """The tokens that further pins may take, for `Memory.act`. None until the task is open."""
@@ -87,11 +94,17 @@ class View:
         self._store.commands.add(command)
 
     def pending_commands(self) -> list[Command]:
-        """Sent but not yet obeyed, as a call or an evaluation is in flight."""
+        """Sent but not yet obeyed, as there is no driver, or they wait for what is in flight."""
         return list(self._store.commands.pending().values())
 
     def has_driver(self) -> bool:
         return self._lease.is_held()
+
+    @cached_property
+    def _proposers(self) -> "dict[ProposerName, Proposer]":
+        from kcopilot.proposers.roster import assemble
+
+        return assemble(self._store.session().options)
 
     def _refreshed(self) -> History:
         known, events = self._history, self.events(self._seen) if self._history else []

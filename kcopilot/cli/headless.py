@@ -4,15 +4,14 @@ import shlex
 import signal
 import time
 from pathlib import Path
-from typing import Any
 
 import typer
 
 from kcopilot.agent import Driver, History, LeaseHeldError, View, advise
+from kcopilot.agent.reports import result_json
 from kcopilot.cli.progress import Progress
 from kcopilot.cli.shared import plain, print_json, stdout
 from kcopilot.core.errors import KcopilotError, UserError
-from kcopilot.core.session import Attempt
 from kcopilot.core.settings import load_settings
 from kcopilot.core.site import SiteOptions
 
@@ -43,7 +42,7 @@ def drive(
             raise driver.error
         history = view.history()
     if as_json:
-        print_json(_result(history))
+        print_json(result_json(history))
     else:
         stdout.print(plain("\n".join(_summary(history, database))))
     raise typer.Exit(status or int(history.session.status == "failed"))
@@ -70,25 +69,6 @@ def _failure_is_stored(driver: Driver, view: View) -> bool:
     return isinstance(driver.error, KcopilotError) and view.history().session.status == "failed"
 
 
-def _result(history: History) -> dict[str, Any]:
-    session = history.session
-    return {
-        "session": session.id,
-        "status": session.status,
-        "reason": session.reason,
-        "proposer": session.options.proposer,
-        "attempts": len(history.attempts),
-        "cost_usd": None if history.cost_usd is None else round(history.cost_usd, 8),
-        "best": _timed(history.best),
-        "no_kernel": _timed(history.best_without_kernel),
-        "advice": advise(history),
-    }
-
-
-def _timed(attempt: Attempt | None) -> dict[str, Any] | None:
-    return {"attempt": attempt.number} | attempt.timing.as_json() if attempt and attempt.timing else None
-
-
 def _summary(history: History, database: Path) -> list[str]:
     session, options = history.session, history.session.options
     lines = [f"Session {session.id} is {session.status}. {session.reason or ''}".rstrip()]
@@ -107,7 +87,14 @@ def _summary(history: History, database: Path) -> list[str]:
         lines.append(f"Save it with: kcopilot resume {which} --out best.py")
     elif options.out and session.status == "finished":
         lines.append(f"Nothing was written to {options.out}.")
-    if session.status == "waiting":
+    if history.awaits_confirmation:
+        lines.append(f"Calls are confirmed on the live screen: run `kcopilot resume {which}` in a terminal.")
+    elif len(history.open_prompts) > 1:
+        lines.append(
+            f"Read them with `kcopilot prompt {which} --all`"
+            f" and answer each with `kcopilot reply {which} FILE --prompt ID`."
+        )
+    elif session.status == "waiting":
         lines.append(f"Read it with `kcopilot prompt {which}` and answer with `kcopilot reply {which} FILE`.")
     elif session.status != "finished":
         lines.append(f"Carry on with: kcopilot resume {which}")

@@ -19,6 +19,8 @@ _STAGES = {
     "time": "timing",
     "profile": "profiling",
     "remeasure": "measuring again",
+    "sweep": "trying other launch parameters",
+    "reconnecting": "reconnecting",
     "ncu": "running Nsight Compute",
     "baseline": "waiting for torch.compile",
 }
@@ -70,6 +72,8 @@ class Progress:
                 self._say(_INDENT + event.text, "dim")
             case "attempt" | "verdict":
                 self._show_attempt(event)
+            case "swept":
+                self._say(f"{_INDENT}sweep of #{event.attempt}: {event.text}", "dim")
             case "best":
                 apart = "" if event.data["verdict"] == "correct" else " without a kernel"
                 self._say(f"{_INDENT}new best{apart}", "bold green")

@@ -1,11 +1,12 @@
 """`kcopilot [TASK]`, `run` and `resume`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from kcopilot.agent import LeaseHeldError, reopen_session, start_session
-from kcopilot.cli.headless import drive
+from kcopilot.agent.sessions import CHANGEABLE
 from kcopilot.cli.options import (
     CLAUDE,
     JUDGING,
@@ -22,7 +23,11 @@ from kcopilot.core.settings import Settings
 from kcopilot.evaluation.tasks import load_task
 
 _TASK_HELP = "A KernelBench-style file, or the name of a bundled example."
-_CHANGEABLE = SEARCH.only("proposer", "steps", "budget")
+_CHANGEABLE = SEARCH.only("proposer", "steps", *CHANGEABLE)
+
+StartOption = Annotated[
+    Path | None, typer.Option("--start", metavar="FILE", help="Begin from this candidate of your own.")
+]
 
 
 @takes(SEARCH, CLAUDE, JUDGING, MACHINES)
@@ -30,11 +35,11 @@ def run(
     settings: Settings,
     task: Annotated[str, typer.Argument(metavar="TASK", help=_TASK_HELP)],
     out: OutOption = None,
+    start: StartOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Optimise a task without the live screen."""
-    session = start_session(settings, load_task(task), out)
-    drive(settings.db, session, as_json=as_json, where=settings.site_options())
+    _drive(settings, start_session(settings, load_task(task), out, start), as_json)
 
 
 @takes(SEARCH, CLAUDE, ON_SCREEN, JUDGING, MACHINES)
@@ -42,6 +47,7 @@ def open_screen(
     settings: Settings,
     task: Annotated[str | None, typer.Argument(metavar="TASK", help=_TASK_HELP)] = None,
     out: OutOption = None,
+    start: StartOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Open the live screen on a task, or on a picker."""
@@ -49,9 +55,10 @@ def open_screen(
     if as_json or not has_terminal():
         cause = "The live screen prints no JSON." if as_json else "The live screen needs a terminal."
         raise UserError(cause, "Use `kcopilot run TASK`; `kcopilot --help` lists the commands.")
-    if out and not loaded:
-        raise UserError("--out needs a task.", "Name one: `kcopilot softmax --out best.py`.")
-    _launch(settings, start_session(settings, loaded, out) if loaded else None)
+    if (out or start) and not loaded:
+        flag = "--out" if out else "--start"
+        raise UserError(f"{flag} needs a task.", f"Name one: `kcopilot softmax {flag} kernel.py`.")
+    _launch(settings, start_session(settings, loaded, out, start) if loaded else None)
 
 
 @takes(_CHANGEABLE, CLAUDE, MACHINES)
@@ -64,7 +71,8 @@ def resume(
 ) -> None:
     """Carry on with a session: on the live screen, or without it when piped or given `--json`.
 
-    It keeps its own options, but for those given here. `--steps` counts from where it stands.
+    It keeps its own options, but for those given here. `--steps` and `--max-minutes` count from where
+    it stands.
     """
     on_screen = has_terminal() and not as_json
     of_the_session = [flag.setting for flag in (*_CHANGEABLE.flags, *CLAUDE.flags)]
@@ -78,7 +86,13 @@ def resume(
     if on_screen:
         _launch(settings, session)
     else:
-        drive(settings.db, session, as_json=as_json, where=settings.site_options())
+        _drive(settings, session, as_json)
+
+
+def _drive(settings: Settings, session: int, as_json: bool) -> None:
+    from kcopilot.cli.headless import drive
+
+    drive(settings.db, session, as_json=as_json, where=settings.site_options())
 
 
 def _launch(settings: Settings, session: int | None) -> None:

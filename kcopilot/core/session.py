@@ -14,6 +14,9 @@ ProposerName = Literal["claude", "builtin", "external", "engineer", "sweep"]
 """A session has one of the first three. An attempt may also be the engineer's, or a sweep's winner."""
 SessionStatus = Literal["running", "paused", "waiting", "finished", "failed"]
 CRITICS: tuple[Role, ...] = ("policy_critic", "gap_critic", "update_critic")
+WRITERS: tuple[Role, ...] = ("generator", "optimiser", "repairer")
+"""The roles that are asked for a candidate."""
+ParentReason = Literal["leader", "diversity", "rollout", "fresh", "engineer"]
 
 
 CommandKind = Literal[
@@ -140,6 +143,8 @@ class Plan(Record):
     role: Role
     proposer: ProposerName
     parent: int | None = None
+    reason: ParentReason | None = None
+    """Why that parent, or none, was chosen from the population."""
     repairs: int | None = None
     skill: str | None = None
     """The one that memory suggests, in which case a model may choose another, or that was decided on."""
@@ -155,6 +160,12 @@ class Plan(Record):
     """The engineer's, for the explainer."""
     seed: bool = False
     """The built-in proposer's work at the start of a model's session, which costs no step."""
+
+    @property
+    def starts_an_idea(self) -> bool:
+        """As opposed to carrying out, repairing, reviewing or tuning one."""
+        is_first = self.role in ("generator", "planner", "optimiser") and self.follows is None
+        return is_first and self.proposer not in ("engineer", "sweep") and not self.seed
 
 
 class Briefing(Record):
@@ -195,6 +206,11 @@ class Call(Record):
     usage: Usage | None = None
     cost_usd: float | None = None
     """None for a call that has no usage, or whose price is unknown."""
+
+    @property
+    def place(self) -> int:
+        """Shared by the versions of one prompt, of which only one is answered."""
+        return self.plan.refreshes or self.number
 
 
 EventKind = Literal[

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from kcopilot.analysis.features import fingerprint
-from kcopilot.proposers.builtin import Draft, drafts
 from kcopilot.proposers.protocol import Listener, Reply, Request
 from kcopilot.proposers.replies import Proposal, write_proposal
+
+if TYPE_CHECKING:
+    from kcopilot.proposers.builtin import Draft
 
 
 class Drafter:
@@ -23,7 +25,11 @@ class Drafter:
         text = write_proposal(Proposal(source=draft.source, idea=draft.idea, skill=draft.skill))
         return Reply(text=text, recipe=draft.recipe)
 
-    def _untried(self, request: Request) -> Iterator[Draft]:
+    def _untried(self, request: Request) -> Iterator["Draft"]:
+        # Not at the top: choosing a session's proposer comes before a screen's first frame.
+        from kcopilot.analysis.fingerprint import fingerprint
+        from kcopilot.proposers.builtin import drafts
+
         situation = request.situation
         key = (situation.machine.gpu.name, json.dumps(request.recipe, sort_keys=True))
         if key not in self._neighbours:

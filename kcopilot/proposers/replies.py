@@ -8,20 +8,35 @@ import warnings
 from kcopilot.core.record import Record
 
 MAX_IDEA_LENGTH = 300
+MAX_EVIDENCE_LENGTH = 400
 _MAX_GAIN = 1000.0
+_NOTHING = re.compile(r"\W*((no|none|nothing|n/a)\b.*)?", re.IGNORECASE)
 _FENCE = re.compile(r"[ \t]*(`{3,}|~{3,})([^`]*)")
 _DEFINES_CANDIDATE = re.compile(r"^(class[ \t]+ModelNew\b|ModelNew[ \t]*=)", re.MULTILINE)
-_FIELD = re.compile(r"[ \t#*>-]{0,8}(idea|skill|gain|used)\*{0,2}:\*{0,2}(.*)", re.IGNORECASE)
+_FIELD = re.compile(
+    r"[ \t#*>-]{0,8}(idea|skill|gain|used|evidence|prepares|cause|fix)\*{0,2}:\*{0,2}(.*)", re.IGNORECASE
+)
 _ID = re.compile(r"\w(?:[\w.:/#-]*\w)?")
 
 
-class Proposal(Record):
-    source: str
+class Statement(Record):
+    """The labelled lines of a reply: a plan, a diagnosis, or what comes with a candidate."""
+
     idea: str = ""
     skill: str | None = None
     """As the reply names it. Whether there is such a skill is for the reader to check."""
     gain: float | None = None
+    evidence: str = ""
+    prepares: str = ""
     used: list[str] = []
+
+
+class Proposal(Statement):
+    source: str
+
+
+def read_statement(reply: str) -> Statement:
+    return _statement(_split(reply)[1])
 
 
 def read_proposal(reply: str) -> Proposal | None:
@@ -35,11 +50,18 @@ def read_proposal(reply: str) -> Proposal | None:
         source = candidates[-1]
     else:
         return None
+    return Proposal(source=source, **dict(_statement(prose)))
+
+
+def _statement(prose: list[str]) -> Statement:
     fields = {match[1].lower(): match[2].strip() for match in map(_FIELD.match, prose) if match}
     skill = _ID.search(fields.get("skill", "").lower())
-    return Proposal(
-        source=source,
-        idea=fields.get("idea", "")[:MAX_IDEA_LENGTH],
+    diagnosis = " Fix: ".join(fields[name] for name in ("cause", "fix") if fields.get(name))
+    prepares = fields.get("prepares", "")[:MAX_IDEA_LENGTH]
+    return Statement(
+        idea=(fields.get("idea") or diagnosis)[:MAX_IDEA_LENGTH],
+        evidence=fields.get("evidence", "")[:MAX_EVIDENCE_LENGTH],
+        prepares="" if _NOTHING.fullmatch(prepares) else prepares,
         skill=skill[0] if skill else None,
         gain=_gain(fields.get("gain", "")),
         used=list(dict.fromkeys(_ID.findall(fields.get("used", "")))),

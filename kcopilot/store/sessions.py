@@ -21,6 +21,7 @@ StoreError = sqlite3.Error
 """A full disk, a damaged file, or a lock that outlasts the wait."""
 
 _LARGEST_ID = 2**63 - 1
+_RECENT_CALLS = 200
 
 
 class SessionStore:
@@ -87,6 +88,37 @@ class SessionStore:
             "UPDATE sessions SET machine = ?, spec = ? WHERE id = ?",
             [machine.model_dump_json(), spec.model_dump_json(), self.id],
         )
+
+    def seconds_run(self) -> float:
+        """The time for which it has been running, as opposed to paused or waiting."""
+        return float(self.db.execute("SELECT seconds FROM sessions WHERE id = ?", [self.id]).fetchone()[0])
+
+    def add_seconds(self, seconds: float) -> None:
+        self.db.execute("UPDATE sessions SET seconds = seconds + ? WHERE id = ?", [seconds, self.id])
+
+    def restart_clock(self) -> None:
+        self.db.execute("UPDATE sessions SET seconds = 0 WHERE id = ?", [self.id])
+
+    def is_reviewed_elsewhere(self) -> bool:
+        """Whether another session's critics are part of the way through a review of this GPU's steps.
+
+        Only recent calls count, so that a session abandoned in mid-review does not hold up others for ever.
+        """
+        query = """
+            WITH recent AS (
+                SELECT max(id), session, state, json_extract(plan, '$.role') AS role FROM calls
+                WHERE id > (SELECT max(id) FROM calls) - :recent AND session != :id AND state != 'dropped'
+                    AND json_extract(plan, '$.role') LIKE '%critic'
+                GROUP BY session
+            )
+            SELECT 1 FROM recent JOIN sessions AS other ON other.id = session
+                JOIN sessions AS own ON own.id = :id
+            WHERE other.status IN ('running', 'waiting') AND state != 'wasted'
+                AND NOT (state = 'used' AND role = 'update_critic')
+                AND json_extract(other.machine, '$.source', '$.gpu.name')
+                    = json_extract(own.machine, '$.source', '$.gpu.name')
+        """
+        return self.db.execute(query, {"id": self.id, "recent": _RECENT_CALLS}).fetchone() is not None
 
     def discard(self) -> None:
         """Removes a session that never got started. Its id is not used again."""

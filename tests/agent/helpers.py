@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from kcopilot.agent import Driver, View, reopen_session, start_session
 from kcopilot.agent.correspondence import accept_reply, current_prompt
-from kcopilot.core.errors import WorkerError
-from kcopilot.core.evaluation import Counters, Evaluation, KernelProfile, Profile, Timing
+from kcopilot.core.errors import UserError, WorkerError
+from kcopilot.core.evaluation import Counters, Evaluation, KernelCode, KernelProfile, Profile, Timing
 from kcopilot.core.hardware import TARGETS
 from kcopilot.core.settings import load_settings
 from kcopilot.core.task import Graph, Machine, Node, Task, TaskSpec, TensorSpec
@@ -96,7 +96,7 @@ class _Evaluator:
         self.rig = rig
         self.closed = False
 
-    def open(self):
+    def open(self, *, on_stage=None):
         self.rig.log.append(("open", None))
         if self.rig.open_error:
             raise self.rig.open_error
@@ -121,20 +121,26 @@ class _Evaluator:
         ms, verdict, _ = self._script(source)
         return self._evaluation(ms, verdict, wait_for_compile)
 
-    def remeasure(self, source, *, wait_for_compile=False):
+    def remeasure(self, source, *, on_stage=None, wait_for_compile=False):
         self.rig.log.append(("remeasure", source))
         ms, verdict, again = self._script(source)
         if isinstance(again, str):
             return self._evaluation(ms, again, wait_for_compile)
         return self._evaluation(again or ms, verdict, wait_for_compile)
 
-    def deepen(self, source, evaluation):
+    def deepen(self, source, evaluation, *, on_stage=None):
         self.rig.log.append(("deepen", source))
         counters = Counters(dram_pct=41.5, stalls={"long_scoreboard": 0.62})
         kernels = [kernel.model_copy(update={"counters": counters}) for kernel in evaluation.profile.kernels]
         return evaluation.model_copy(
             update={"profile": evaluation.profile.model_copy(update={"kernels": kernels})}
         )
+
+    def assembly(self, source, *, on_stage=None):
+        self.rig.log.append(("assembly", source))
+        if self._script(source)[1] == "build_error":
+            raise UserError("There is no machine code to show: it does not build.")
+        return [KernelCode(name="kernel", ptx=".visible .entry kernel(", sass="LDG.E.128 R4, [R2.64] ;")]
 
     def _script(self, source):
         if source in self.rig.faults:

@@ -72,14 +72,13 @@ def test_stopping_abandons_an_evaluation_which_a_resume_takes_up(lab):
 
 
 def test_the_preview_shows_a_new_budget_at_once_and_stores_nothing(lab):
-    made = lab(gated())
-    with made.driver():
-        wait_until(lambda: made.rig.count("evaluate"))
-        last, revision, room = made.view.last_event(), made.memory.revision(), made.view.room_for_pins()
-        made.view.send("budget", 5000)
-        assert made.view.preview().working_set.budget == 5000
-        assert room - made.view.room_for_pins() == 16000 - 5000
-        assert (made.view.last_event(), made.memory.revision()) == (last, revision)
+    made = lab()
+    made.step()
+    last, revision, room = made.view.last_event(), made.memory.revision(), made.view.room_for_pins()
+    made.view.send("budget", 5000)
+    assert made.view.preview().working_set.budget == 5000
+    assert room - made.view.room_for_pins() == 16000 - 5000
+    assert (made.view.last_event(), made.memory.revision()) == (last, revision)
     with pytest.raises(UserError):
         made.view.send("budget", 0)
 
@@ -171,10 +170,10 @@ def test_the_engineers_templates_replace_the_shipped_ones(lab, tmp_path, monkeyp
     folder = config_folder() / "prompts"
     folder.mkdir(parents=True)
     (folder / "generator.jinja").write_text("Mine. {{ texts.task }}")
-    (folder / "optimiser.jinja").write_text("{{ no_such_name }}")
+    (folder / "planner.jinja").write_text("{{ no_such_name }}")
     made = lab(proposer="external", seed=False)
     made.run()
     assert made.prompt().text.startswith("Mine. import torch")
-    with pytest.raises(UserError, match=r"optimiser\.jinja.*no_such_name"):
+    with pytest.raises(UserError, match=r"planner\.jinja.*no_such_name"):
         made.answer(reply(candidate()))
     assert made.view.history().best.number == 1

@@ -31,7 +31,7 @@ def test_each_critic_reads_the_last_and_none_is_paid_for_twice(claude, server):
     assert lab.run(may_fail=True).session.status == "failed"
     history = lab.resume()
 
-    assert roles(history)[3:] == [*CRITICS, "optimiser"]
+    assert roles(history)[3:] == [*CRITICS, "planner"]
     policy, _, gap, update = server.prompts[3:7]
     assert "try 2" in policy
     assert "Too high." in gap
@@ -45,7 +45,7 @@ def test_each_critic_reads_the_last_and_none_is_paid_for_twice(claude, server):
 def test_an_unusable_update_does_not_stop_or_repeat_the_review(claude, server):
     server.script = [*STEPS[:3], "Too high.", "No headroom.", "No JSON here.", *STEPS[3:5]]
     history = claude(steps=5).run()
-    assert roles(history)[3:] == [*CRITICS, "optimiser", "optimiser"]
+    assert roles(history)[3:] == [*CRITICS, "planner", "planner"]
 
 
 def test_an_outside_agent_may_correct_its_update(external):
@@ -65,7 +65,7 @@ def test_a_candidate_is_evaluated_even_when_a_critic_was_asked(external):
         lab.answer(text)
     assert lab.prompt().role == "policy_critic"
     assert lab.answer(reply(candidate(0.3))).best.number == 4
-    assert lab.prompt().role == "optimiser"
+    assert lab.prompt().role == "planner"
 
 
 def test_there_is_no_review_without_memory(external):

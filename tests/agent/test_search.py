@@ -3,7 +3,7 @@
 import pytest
 
 from kcopilot.agent import advise
-from kcopilot.agent.planner import MAX_REPAIRS
+from kcopilot.agent.history import MAX_REPAIRS
 from kcopilot.core.errors import UserError
 from tests.agent.helpers import Rig, candidate, reply
 
@@ -18,7 +18,7 @@ def test_a_repaired_kernel_is_credited_to_its_plan(external):
     lab.answer(reply(broken(1), skill="tune-warps", gain=1.4))
     lab.answer(reply(broken(2), idea="first fix"))
     prompt = lab.prompt()
-    assert prompt.role == "repairer"
+    assert prompt.role == "diagnoser"
     assert all(
         text in prompt.text for text in ("Scripted fault 1", "Scripted fault 2", "first fix", broken(2))
     )
@@ -32,7 +32,7 @@ def test_a_repaired_kernel_is_credited_to_its_plan(external):
 
 
 def test_a_repair_chain_is_capped_and_the_base_remembers_the_plan(external):
-    lab = external(memory=False)
+    lab = external(memory=False, frugal=True)
     lab.answer(reply(candidate(0.5)))
     roles = []
     for tag in range(MAX_REPAIRS + 1):
@@ -73,9 +73,9 @@ def test_only_a_gain_beyond_noise_that_repeats_is_promoted(external):
 
 
 @pytest.mark.parametrize(
-    ("source", "ncu", "runs"), [("measured", True, 1), ("measured", False, 0), ("estimated", True, 0)]
+    ("source", "ncu", "runs"), [("measured", True, 2), ("measured", False, 0), ("estimated", True, 0)]
 )
-def test_nsight_compute_runs_on_new_bests_on_a_gpu(external, source, ncu, runs):
+def test_nsight_compute_runs_once_on_each_possible_parent_on_a_gpu(external, source, ncu, runs):
     lab = external(Rig(source), ncu=ncu)
     lab.answer(reply(candidate(0.5)))
     lab.answer(reply(candidate(0.6)))

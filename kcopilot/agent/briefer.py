@@ -1,0 +1,72 @@
+"""Turns a plan into a prompt: the role's evidence, then what memory finds worth the rest of the budget."""
+
+from typing import NamedTuple
+
+from kcopilot.agent.history import History
+from kcopilot.agent.prompts import Prompt
+from kcopilot.agent.situation import situation_at
+from kcopilot.core.errors import UserError
+from kcopilot.core.memory import Situation, SkillChoice
+from kcopilot.core.session import CRITICS, Briefing, Plan
+from kcopilot.memory.memory import Memory
+from kcopilot.proposers.protocol import Request
+
+
+class Move(NamedTuple):
+    briefing: Briefing
+    request: Request
+
+
+class Briefer:
+    """For one moment of a session. It only reads."""
+
+    def __init__(self, history: History, memory: Memory) -> None:
+        self._history = history
+        self._memory = memory
+        self._audits: dict[tuple[int | None, int | None], tuple[Situation, list[SkillChoice]]] = {}
+
+    def choices(self, plan: Plan) -> list[SkillChoice]:
+        return self._audit(plan)[1]
+
+    def request(self, plan: Plan) -> Request:
+        """Without its prompt."""
+        parent = self._history.attempt(plan.parent)
+        return Request(
+            situation=self._audit(plan)[0],
+            recipe=parent.recipe if parent else None,
+            tried=frozenset(self._history.tried),
+            skill=plan.skill,
+            role=plan.role,
+        )
+
+    def brief(self, plan: Plan) -> Move:
+        options = self._history.session.options
+        situation, choices = self._audit(plan)
+        briefing = Briefing(plan=plan, diagnosis=situation.diagnosis, choices=choices, working_set=None)
+        review = self._memory.review(situation) if plan.role in CRITICS else []
+        prompt = Prompt(self._history, plan, situation, choices, review)
+        try:
+            working_set = self._memory.pack(
+                situation,
+                # An explanation draws on the entries that a diagnosis or a plan would.
+                plan.role if plan.role != "explainer" else "diagnoser" if plan.repairs else "planner",
+                prompt.evidence(),
+                options.budget,
+                prompt.render,
+                skill=plan.skill,
+                model=options.model.for_role(plan.role).name if options.model else None,
+            ).model_copy(update={"role": plan.role})
+            stable = prompt.stable_length(working_set.text)
+        except UserError as error:
+            return Move(briefing.model_copy(update={"problem": str(error)}), self.request(plan))
+        return Move(
+            briefing.model_copy(update={"working_set": working_set, "stable": stable}),
+            self.request(plan).model_copy(update={"prompt": working_set.text, "stable": stable}),
+        )
+
+    def _audit(self, plan: Plan) -> tuple[Situation, list[SkillChoice]]:
+        key = (plan.parent, plan.repairs)
+        if key not in self._audits:
+            situation = situation_at(self._history, *map(self._history.attempt, key))
+            self._audits[key] = (situation, self._memory.choose_skills(situation))
+        return self._audits[key]
