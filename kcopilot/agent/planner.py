@@ -44,7 +44,7 @@ class Planner:
         """None when there is nothing to try, at least until what is in flight has been judged."""
         if self._options.proposer == "builtin":
             plan = self._wished_of_builtin() or self._drafting.improve()
-            return plan and self._briefer.brief(plan)
+            return self._briefer.brief(plan) if plan else None
         if plan := self._wished() or self._drafting.seed() or self._follow_up() or self._repair():
             return self._briefer.brief(plan)
         if self._awaits_its_start():
