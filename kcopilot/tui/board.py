@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
-from kcopilot.tui.live.link import Link
+from kcopilot.tui.live.follower import Follower
 from kcopilot.tui.live.snapshot import Snapshot
 from kcopilot.tui.panes.attempts import AttemptsPane
 from kcopilot.tui.panes.candidate import CandidatePane
@@ -21,7 +21,7 @@ from kcopilot.tui.widgets.keybar import clickable
 from kcopilot.tui.widgets.page import Page
 
 LEAST_COLUMNS, LEAST_ROWS = 100, 30
-PANES: tuple[Callable[[int, Link], Pane], ...] = (
+PANES: tuple[Callable[[int, Follower], Pane], ...] = (
     CandidatePane,
     CompilerPane,
     AttemptsPane,
@@ -32,9 +32,9 @@ PANES: tuple[Callable[[int, Link], Pane], ...] = (
 
 
 class Board(Vertical):
-    def __init__(self, link: Link) -> None:
+    def __init__(self, follower: Follower) -> None:
         super().__init__()
-        self.panes: list[Pane] = [kind(number, link) for number, kind in enumerate(PANES, start=1)]
+        self.panes: list[Pane] = [kind(number, follower) for number, kind in enumerate(PANES, start=1)]
         self.current = self.panes[0]
         self.zoomed = False
         self.cramped = False

@@ -10,6 +10,7 @@ from kcopilot.core.task import TimeSource
 from kcopilot.tui.text import BAD, GOOD, MUTED, WARN, line
 
 _RATIO_IN_PROSE = re.compile(r"(?<= )\d+(?:\.\d+)?(?:x\b|%)")
+_CAUSE_LENGTH = 4_000
 _VERDICT_COLOURS = {Verdict.CORRECT: GOOD, Verdict.NO_KERNEL: WARN, Verdict.UNVERIFIED: WARN}
 
 
@@ -78,7 +79,7 @@ def cost(history: History) -> str | None:
 
 def cause(evaluation: Evaluation) -> str:
     """Its message without a leading `kernel.py:9:`, since the panes have their own ways to name the line."""
-    return re.sub(rf"^[\w.]+:{evaluation.line}: ", "", evaluation.message)
+    return re.sub(rf"^[\w.]+:{evaluation.line}: ", "", evaluation.message[:_CAUSE_LENGTH])
 
 
 def verdict_colour(verdict: Verdict) -> str:

@@ -1,14 +1,17 @@
 """The top of the screen: the task and its best result, who proposes, and what is happening now."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from textual.content import Content
+from textual.style import Style
 
 from kcopilot.agent import History, advise
+from kcopilot.agent.history import CONFIRMATION
 from kcopilot.core.session import CRITICS, Session
 from kcopilot.tui import figures
-from kcopilot.tui.live.snapshot import Phase, Snapshot
+from kcopilot.tui.live.snapshot import Phase, Position, Snapshot
 from kcopilot.tui.panes.compiler import REASON_LENGTH
 from kcopilot.tui.text import (
     ACCENT,
@@ -31,12 +34,22 @@ from kcopilot.tui.widgets.page import Page
 
 _SPINNER = "◐◓◑◒"
 _FRAME_SECONDS = 0.25
+_NARROW = 96
+_WHY_LENGTH = 300
 _PIPELINE = ("write", "build", "check", "time", "profile")
 _OTHER_STAGES = {
     "open": "starting the worker, which loads torch and traces the task",
     "remeasure": "timing #{} again, as it may be the best",
+    "sweep": "sweeping the launch parameters of #{}",
+    "assembly": "compiling #{} to PTX and SASS",
+    "reconnecting": "the connection to the worker dropped: reconnecting",
     "ncu": "running Nsight Compute on #{}",
     "baseline": "comparing #{} with the baselines once more",
+}
+_NOT_WRITING = {
+    "planner": "planning the next step",
+    "diagnoser": "diagnosing the failure",
+    "explainer": "answering",
 }
 _COLOURS: dict[Phase, str] = {"running": ACCENT, "finished": GOOD, "failed": BAD}
 _SHORT_DTYPES = {"float32": "fp32", "float16": "fp16", "bfloat16": "bf16", "float64": "fp64"}
@@ -53,10 +66,13 @@ class Header(Page):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self.show([_headline(snapshot.history), _proposer(snapshot.session.options.why), _status(snapshot)])
+        history = snapshot.history
+        second = _wishes(history) or _proposer(snapshot)
+        status = _replay(snapshot, snapshot.position) if snapshot.position else [_status(snapshot)]
+        self.show([_headline(history), second, *status])
 
     def _spin(self) -> None:
-        if self._snapshot and (self._snapshot.busy or self._snapshot.stage):
+        if (now := self._snapshot) and (now.busy or now.stage) and not now.position:
             self.show_snapshot(self._snapshot)
 
 
@@ -81,7 +97,11 @@ def _inputs(session: Session) -> Part | None:
     first = next(filter(None, session.spec.inputs), None) if session.spec else None
     if first is None:
         return None
-    return f"{'×'.join(map(str, first.shape))} {_SHORT_DTYPES.get(first.dtype, first.dtype)}".strip()
+    assert session.spec
+    count = len(session.spec.workloads)
+    shape = figures.counted(count, "workload") if count > 1 else "×".join(map(str, first.shape))
+    passes = " with backward" if session.options.judge.backward else ""
+    return f"{shape} {_SHORT_DTYPES.get(first.dtype, first.dtype)}{passes}".strip()
 
 
 def _machine(session: Session) -> Part | None:
@@ -106,15 +126,59 @@ def _best(history: History) -> list[Content]:
     return [name + joined([time_taken, *rivals]), name + joined(rivals), name + rivals[0], name + eager]
 
 
-def _proposer(why: str) -> Block:
-    """It drops its article where that saves a row."""
+def _proposer(snapshot: Snapshot) -> Block:
+    """Where rows are dear it takes only one, and gives that up to the closing advice."""
+    why = shorten(snapshot.session.options.why, _WHY_LENGTH)
     terse = why.removeprefix("The ")
-    return lambda width: note(why if len(why) <= width else terse[:1].upper() + terse[1:])(width)
+
+    def rows(width: int) -> Iterable[Content]:
+        if width >= _NARROW or snapshot.position:
+            return note(why)(width)
+        choices = (line((words, MUTED)) for words in (why, terse[:1].upper() + terse[1:]))
+        return [] if snapshot.phase == "finished" else [first_that_fits(width, *choices)]
+
+    return rows
+
+
+def _wishes(history: History) -> Block | None:
+    """What the engineer has asked for and still stands."""
+    hints, options = history.hints, history.session.options
+    more = f" (+{len(hints) - 1})" if len(hints) > 1 else ""
+    wishes = [
+        line(("skill ", MUTED), history.forced_skill) if history.forced_skill else None,
+        line(("branch from ", MUTED), f"#{history.branch}") if history.branch else None,
+        "each paid call is confirmed" if options.confirm and options.model else None,
+        line((f"hint{more} ", MUTED), (hints[-1], "italic")) if hints else None,
+    ]
+    row = line(("Steering: ", WARN), joined(wishes))
+    return (lambda width: [first_that_fits(width, row)]) if any(wishes) else None
+
+
+def _replay(snapshot: Snapshot, position: Position) -> list[Block]:
+    place, moments, label, seconds = position
+    clock = f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+    outcome = snapshot.session.reason if snapshot.phase in ("finished", "failed") else None
+    told = joined([f"{place + 1}/{moments}", clock, figures.cost(snapshot.history), (label, "bold")])
+    left = line(badge("REPLAY", "$accent"), " ", joined([told, (outcome, MUTED) if outcome else None]))
+
+    def timeline(width: int) -> list[Content]:
+        """A click goes to that part of the session."""
+        here = round(place / max(moments - 1, 1) * (width - 1))
+        track = line(("━" * here + "●", "$accent"), ("─" * (width - here - 1), "$foreground 25%"))
+        for target, columns in groupby(range(width), lambda x: round(x / max(width - 1, 1) * (moments - 1))):
+            span = list(columns)
+            track = track.stylize(
+                Style.from_meta({"@click": f"screen.seek({target})"}), span[0], span[-1] + 1
+            )
+        return [track]
+
+    return [lambda width: [first_that_fits(width, left)], timeline]
 
 
 def _status(snapshot: Snapshot) -> Block:
     history, phase = snapshot.history, snapshot.phase
-    label = badge(phase.upper(), _COLOURS.get(phase, WARN))
+    waits = phase == "paused" and history.awaits_confirmation
+    label = badge("CONFIRM" if waits else phase.upper(), _COLOURS.get(phase, WARN))
     steps = f"step {len(history.steps)}/{history.session.options.steps}"
     elsewhere = ("run by another process", MUTED) if snapshot.driven_elsewhere else None
     doing = _activity(snapshot) if snapshot.busy or snapshot.stage else _outcome(snapshot)
@@ -128,7 +192,9 @@ def _activity(snapshot: Snapshot) -> Content:
     elapsed = (f"  {seconds} s" if seconds > 1 else "", MUTED)
     if stage and stage.text not in _PIPELINE:
         doing = _OTHER_STAGES[stage.text].format(stage.attempt) if stage.text in _OTHER_STAGES else stage.text
-        return line((f"{spinner} ", ACCENT), doing, elapsed)
+        return line((f"{spinner} ", ACCENT), (doing, WARN if stage.text == "reconnecting" else ""), elapsed)
+    if draft and not stage and draft.call.plan.role in _NOT_WRITING:
+        return line((f"{spinner} ", ACCENT), _NOT_WRITING[draft.call.plan.role])
     if draft and draft.call.plan.role in CRITICS:
         return line((f"{spinner} ", ACCENT), "reviewing the last steps")
     now = _PIPELINE.index(stage.text) if stage else int(snapshot.history.unjudged is not None)
@@ -150,5 +216,7 @@ def _outcome(snapshot: Snapshot) -> Content:
             return joined([(shorten(reason, REASON_LENGTH), BAD), rest, "Space tries again."])
         case "waiting":
             return line(f"{reason} Answer it with `kcopilot reply {session.id} FILE`.")
+        case _ if snapshot.history.awaits_confirmation:
+            return line(reason.removeprefix(CONFIRMATION).strip(), (" Space allows it.", "bold"))
         case _:
             return line("Space resumes, and n takes one step.")

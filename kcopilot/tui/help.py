@@ -23,6 +23,9 @@ TERMS = {
     "±": "Half the 95% confidence interval of the speed-up. A gain inside it, or under 1%, counts as none.",
     "roofline": "The least time that the card could take: the task's bytes at peak bandwidth, or its matrix "
     "arithmetic at peak throughput, whichever is longer.",
+    "ridge": "On the roofline plot, the arithmetic intensity (FLOP/B: operations for each byte moved) "
+    "at which the sloping memory roof meets the flat compute roof. Left of it, bytes are what counts.",
+    "workload": "One of the sets of sizes that a task lists. Times are their mean, by the weights.",
     "memory": "Inputs, weights and outputs, each counted once, over the time taken, as a share of peak "
     "bandwidth. A plain copy reaches about 90%.",
     "compute": "The arithmetic of matrix products and convolutions over the time taken, in TFLOP/s (TF/s) "
@@ -40,6 +43,9 @@ TERMS = {
     "stalls": "Why warps waited: long_scoreboard for global memory, short_scoreboard for shared memory or "
     "special functions, barrier for each other, and a throttle for a full queue or pipeline.",
     "divergence": "Threads of one warp taking different branches, which then run one after the other.",
+    "PTX SASS": "The compiler's portable assembly, and the card's own machine code made from it. "
+    "ld.global.v4 and LDG.E.128 load 16 bytes at once; LDL and STL are spills; wgmma, HGMMA and HMMA use "
+    "the tensor cores.",
     "skill": "One optimisation. Its gates are conditions on the task, code and profile that must all hold, "
     "and any veto rules it out. Its predicted gain is learned from earlier attempts.",
     "ledger": "How often an entry was shown in a prompt, said by the model to be used, and followed by a "

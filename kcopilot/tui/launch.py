@@ -6,23 +6,33 @@ import signal
 import sys
 from contextlib import suppress
 
-from kcopilot.agent import View, advise, list_sessions, start_session
+from kcopilot.agent import View, advise, list_sessions
 from kcopilot.core.errors import UserError
 from kcopilot.core.settings import Settings, load_settings
-from kcopilot.evaluation.tasks import load_task
 from kcopilot.tui.app import CopilotApp
 from kcopilot.tui.text import plain
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
 
-def launch(settings: Settings, *, task: str | None = None, session: int | None = None) -> None:
-    """On a new session for `task`, on `session`, or else on the picker. Bad input raises UserError."""
-    if task is not None:
-        session = start_session(settings, load_task(task))
-    elif session is None:
+def launch(settings: Settings, *, session: int | None = None) -> None:
+    """On `session`, or else on the picker. Bad input raises UserError."""
+    if session is None:
         list_sessions(settings.db)  # A database that cannot be used is refused before the screen opens.
-    app = CopilotApp(settings, session)
+    _show(settings, CopilotApp(settings, session))
+
+
+def replay(settings: Settings, session: int) -> None:
+    View(settings.db, session).close()  # So is a session that does not exist.
+    _show(settings, CopilotApp(settings, session, opening="replay"))
+
+
+def course(settings: Settings, lesson: str | None) -> None:
+    list_sessions(settings.db)
+    _show(settings, CopilotApp(settings, opening="course", lesson=lesson))
+
+
+def _show(settings: Settings, app: CopilotApp) -> None:
     if error := asyncio.run(_run(app)):
         raise error
     if app.session is not None:

@@ -1,132 +1,103 @@
-"""The screen of one session: its keys, and the wiring between the link and the panes."""
+"""The screen of a live session: the keys that steer it."""
 
 import re
-from collections.abc import Awaitable
-from pathlib import Path
+from functools import partial
 from typing import ClassVar
 
-from textual import events
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
 
 from kcopilot.core.errors import UserError
-from kcopilot.core.session import CommandKind
-from kcopilot.tui import figures
-from kcopilot.tui.board import PANES, Board
-from kcopilot.tui.dialogs import Question, Reader
-from kcopilot.tui.header import Header
-from kcopilot.tui.help import session_help
-from kcopilot.tui.live.link import FileExistsWarning, Link, describe_error
-from kcopilot.tui.live.snapshot import Snapshot
+from kcopilot.core.memory import Entry, SkillChoice
+from kcopilot.core.session import Attempt, CommandKind
+from kcopilot.tui import editor
+from kcopilot.tui.answers import AnswerReader, AssemblyReader, questions_about
+from kcopilot.tui.board_screen import BACK, LOOKING, SAVE, BoardScreen
+from kcopilot.tui.dialogs import Chooser, Option, Question
+from kcopilot.tui.live.link import Link
 from kcopilot.tui.panes.memory import MemoryPane
-from kcopilot.tui.text import paragraph
-from kcopilot.tui.widgets.keybar import KeyBar
+from kcopilot.tui.panes.profile import ProfilePane
+from kcopilot.tui.text import GOOD, MUTED, WARN, line
 
 _MORE_STEPS = 5
 
 
-class SessionScreen(Screen[UserError | None]):
-    """It is dismissed with the error if its task cannot be opened, and with None to open another."""
-
-    AUTO_FOCUS = "#code"
+class SessionScreen(BoardScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "pause", "pause", tooltip="Pause after the call or evaluation in flight"),
-        Binding("space", "resume", "resume", tooltip="Resume the session"),
-        Binding("n", "step", "step", tooltip="Take one step, then pause"),
+        Binding("space,n", "allow", "allow the call", tooltip="Allow the paid call that waits"),
+        Binding("space", "send('resume')", "resume", tooltip="Resume the session"),
+        Binding("n", "send('step')", "step", tooltip="Take one step, then pause"),
         Binding("m", "more_steps", "more steps", tooltip="Allow more steps"),
-        Binding("escape", "back", "back", tooltip="Leave the zoom, or follow the agent again"),
-        Binding("s", "save", "save", tooltip="Save the best kernel to a file"),
+        Binding("X", "send('cancel')", "cancel call", tooltip="Cancel the call in flight, and pause"),
+        BACK,
+        SAVE,
+        Binding("i", "hint", "hint", tooltip="Give the agent a hint, or withdraw the hints"),
+        Binding("e", "edit", "edit", tooltip="Edit the kernel in $EDITOR, and have it judged"),
+        Binding("w", "why", "why?", tooltip="Ask why, about the kernel or one of its figures"),
+        Binding("f", "force_skill", "skill", tooltip="Force the skill of the next step"),
+        Binding("B", "branch", "branch", tooltip="Branch: build on the attempt that is shown next"),
+        Binding("B", "unbranch", "unbranch", tooltip="Withdraw the branch"),
+        Binding("P", "assembly", "PTX", tooltip="Read the kernel's PTX and SASS"),
         Binding("u", "undo", "undo", tooltip="Undo the last change to memory"),
-        Binding("v", "prompt", "prompt", tooltip="View the exact next prompt"),
         Binding("b", "budget", "budget", tooltip="Change the token budget"),
         Binding("c", "counters", "Nsight", tooltip="Run Nsight Compute on the profiled attempt, on a GPU"),
-        Binding("slash", "search", "search", tooltip="Search memory"),
-        Binding("plus,z", "zoom", "zoom", key_display="+", tooltip="Zoom the focused pane in or out"),
-        Binding("o", "leave", show=False, tooltip="Open another task or session, pausing this one"),
-        Binding("question_mark,f1", "help", "help", key_display="?", tooltip="Help: keys, panes and terms"),
-        Binding("tab", "cycle(1)", show=False),
-        Binding("shift+tab", "cycle(-1)", show=False),
-        *(Binding(str(number), f"go_to({number})", show=False) for number in range(1, len(PANES) + 1)),
+        Binding("dollar_sign", "confirm(True)", show=False, tooltip="Confirm each paid call first"),
+        Binding("dollar_sign", "confirm(False)", show=False, tooltip="Stop confirming paid calls"),
+        Binding("N", "add_note(False)", "note", tooltip="Add a note to this session's memory"),
+        Binding("A", "add_note(True)", show=False, tooltip="Add a note to the memory of every session"),
+        *LOOKING,
     ]
 
     def __init__(self, link: Link, *, drive: bool) -> None:
         """Without `drive`, nothing runs until a key asks for it."""
-        super().__init__()
+        super().__init__(link)
         self.link = link
-        self.board = Board(link)
-        self.snapshot: Snapshot | None = None
-        self._header = Header()
         self._drive = drive
-        self._leaving = False
+        self._unsent: dict[int | None, str] = {}
+        """Edits that were refused, by their parent. The editor opens on them again."""
 
-    def compose(self) -> ComposeResult:
-        yield self._header
-        yield self.board
-        yield KeyBar()
-
-    def on_mount(self) -> None:
-        self.board.fit(*self.app.size)
+    def begin(self) -> None:
         if self._drive:
-            self._attempt(self.link.drive())
-        self.run_worker(self.link.follow(self))
-
-    async def on_unmount(self) -> None:
-        await self.link.close()
-
-    def on_resize(self, event: events.Resize) -> None:
-        self.board.fit(*event.size)
-        self.refresh_bindings()
-
-    # From the link
-
-    def show_snapshot(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self._header.show_snapshot(snapshot)
-        self.board.show(snapshot)
-        self.refresh_bindings()
-
-    def show_notice(self, notice: str) -> None:
-        self.notify(notice, severity="warning", timeout=10)
-
-    def show_error(self, error: Exception) -> None:
-        self.notify(describe_error(error), severity="error", timeout=12)
-
-    def turn_away(self, error: UserError) -> None:
-        self._leave(error)
-
-    # Keys
+            self.in_background(self.link.drive())
+        super().begin()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        snapshot = self.snapshot
+        snapshot, shown = self.snapshot, self.shown
         if snapshot is None:
-            return action in ("help", "leave", "cycle", "go_to")
+            return super().check_action(action, parameters)
+        history, phase, options = snapshot.history, snapshot.phase, snapshot.session.options
         timing = snapshot.profiled.timing if snapshot.profiled else None
-        return {
-            "pause": snapshot.phase == "running",
-            "resume": snapshot.phase in ("paused", "pausing", "failed"),
-            "step": snapshot.phase in ("paused", "failed"),
-            "more_steps": snapshot.phase == "finished",
-            "back": self.board.zoomed or not snapshot.following,
-            "save": snapshot.history.best is not None,
-            "prompt": bool(snapshot.preview and snapshot.preview.working_set),
+        waits = phase == "paused" and history.awaits_confirmation
+        applies = {
+            "pause": phase == "running",
+            "allow": waits,
+            "resume": phase in ("paused", "pausing", "failed") and not waits,
+            "step": phase in ("paused", "failed") and not waits,
+            "more_steps": phase == "finished",
+            "cancel": snapshot.draft is not None,
+            "why": shown is not None,
+            "force_skill": bool(snapshot.preview and snapshot.preview.choices),
+            "branch": bool(shown and shown.evaluation and shown.number != history.branch),
+            "unbranch": history.branch is not None,
+            "assembly": shown is not None and shown.verdict != "build_error",
             "counters": bool(timing and timing.source == "measured"),
-            "zoom": not self.board.cramped,
-        }.get(action, True)
+            "confirm": options.model is not None and parameters != (options.confirm,),
+        }.get(str(parameters[0]) if action == "send" else action)
+        return super().check_action(action, parameters) if applies is None else applies
+
+    # The loop
+
+    def action_send(self, kind: CommandKind) -> None:
+        self.in_background(self.link.send(kind))
 
     def action_pause(self) -> None:
-        self._attempt(self.link.send("pause"))
+        self.action_send("pause")
 
-    def action_resume(self) -> None:
-        self._attempt(self.link.send("resume"))
+    def action_allow(self) -> None:
+        self.action_send("step")
 
-    def action_step(self) -> None:
-        self._attempt(self.link.send("step"))
-
-    def action_counters(self) -> None:
-        assert self.snapshot and self.snapshot.profiled
-        number = self.snapshot.profiled.number
-        self._attempt(self.link.send("profile", number), f"Nsight Compute will run on #{number}.")
+    def action_confirm(self, wanted: bool) -> None:
+        self.in_background(self.link.send("confirm_calls", int(wanted)))
 
     def action_more_steps(self) -> None:
         self._ask_number("more_steps", "More steps", "How many further attempts to allow.", _MORE_STEPS)
@@ -136,96 +107,131 @@ class SessionScreen(Screen[UserError | None]):
         hint = "Tokens for each prompt of this session, such as 8000 or 8k."
         self._ask_number("budget", "Token budget", hint, self.snapshot.session.options.budget)
 
-    def action_save(self) -> None:
+    def _ask_number(self, kind: CommandKind, title: str, hint: str, default: int) -> None:
+        self.app.push_screen(Question(title, hint, str(default), lambda a: self.link.send(kind, _count(a))))
+
+    # The next step
+
+    def action_hint(self) -> None:
         assert self.snapshot
-        session, warned_of = self.snapshot.session, set[str]()
+        hint = "It goes into every later prompt."
+        if self.snapshot.session.options.proposer == "builtin":
+            hint += " The built-in proposer reads none: steer it with f and B."
+        if self.snapshot.history.hints:
+            hint += " An empty one withdraws those given."
+        self.app.push_screen(Question("Hint", hint, "", partial(self.link.send, "hint", None)))
 
-        async def save(name: str) -> None:
-            try:
-                number, path = await self.link.save_best(Path(name), overwrite=name in warned_of)
-            except FileExistsWarning as warning:
-                warned_of.add(name)
-                raise UserError(warning.cause, "Press enter again to replace it.") from None
-            except UserError as error:
-                raise UserError(error.cause, "Name another file.") from None
-            self.notify(f"Saved #{number} to {path}")
+    def action_force_skill(self) -> None:
+        assert self.snapshot and self.snapshot.preview
+        options = [_skill_option(choice) for choice in self.snapshot.preview.choices]
+        if forced := self.snapshot.history.forced_skill:
+            options.insert(0, Option("", ("none", WARN), (f"withdraw {forced}", MUTED)))
+        hint = "The next step uses it, whatever its gates say. ✓ marks those whose gates hold."
+        force = partial(self.link.send, "force_skill", None)
+        self.app.push_screen(Chooser("Force a skill", hint, options, force, why_empty="No skill matches."))
 
-        default = re.sub(r"[^\w.-]", "_", session.task.name) + "_kernel.py"
-        self.app.push_screen(Question("Save the best kernel", "A Python file with ModelNew.", default, save))
+    def action_branch(self) -> None:
+        assert self.shown
+        self.in_background(self.link.send("branch", self.shown.number))
 
-    def action_prompt(self) -> None:
-        preview = self.snapshot.preview if self.snapshot else None
-        assert preview and preview.working_set
-        packed = preview.working_set
-        builtin = preview.plan.proposer == "builtin"
-        title = "What a model would be sent" if builtin else "The next prompt"
-        size = f"{figures.tokens(packed.tokens, calibrated=False)} tokens"
-        self.app.push_screen(Reader(f"{title} · {packed.role} · {size}", [paragraph(packed.text)]))
+    def action_unbranch(self) -> None:
+        self.in_background(self.link.send("branch"))
+
+    def action_edit(self) -> None:
+        assert self.snapshot
+        parent = self.shown.number if self.shown else None
+        task = self.snapshot.session.task.source
+        source = self.shown.source if self.shown else re.sub(r"\bModel\b", "ModelNew", task)
+        try:
+            edited = editor.edit(self.app, self._unsent.get(parent, source)) or self._unsent.get(parent)
+        except UserError as error:
+            self.show_error(error)
+            return
+        if edited is None:
+            self.notify("Nothing was changed, so there is nothing to judge.", timeout=3)
+            return
+
+        async def submit() -> None:
+            self._unsent[parent] = edited
+            await self.link.send("submit", parent, edited)
+            del self._unsent[parent]
+            self.link.look_at(attempt=None)
+
+        self.in_background(submit(), "Your kernel will be judged as a new attempt.")
+
+    # About an attempt
+
+    def action_counters(self) -> None:
+        assert self.snapshot and self.snapshot.profiled
+        number = self.snapshot.profiled.number
+        self.in_background(self.link.send("profile", number), f"Nsight Compute will run on #{number}.")
+
+    def action_assembly(self) -> None:
+        assert self.shown
+        number = self.shown.number
+        ask = partial(self.link.ask, "assembly", number)
+        waiting = "Compiling it, as soon as the worker is free…"
+        self.app.push_screen(AssemblyReader(f"Machine code of #{number}", waiting, ask))
+
+    def action_why(self) -> None:
+        assert self.snapshot and self.shown
+        on_profile = isinstance(self.board.current, ProfilePane)
+        attempt: Attempt = (self.snapshot.profiled if on_profile else None) or self.shown
+        title, model = f"Why? About #{attempt.number}", self.snapshot.session.options.model
+
+        async def accept(question: str) -> str:
+            return question
+
+        def ask(question: str | None) -> None:
+            if question:
+                answer = partial(self.link.ask, "explain", attempt.number, question)
+                self.app.push_screen(AnswerReader(title, f"{question}\n\nThe answer is on its way…", answer))
+
+        price = "It is a paid call." if model else "The diagnosis answers, at no cost."
+        options = questions_about(attempt, metrics_first=on_profile)
+        hint, own = f"Choose a question, or type your own. {price}", "Enter asks what you have typed."
+        self.app.push_screen(Chooser(title, hint, options, accept, why_empty=own, narrows=False), ask)
+
+    # Memory
 
     def on_memory_pane_acted(self, message: MemoryPane.Acted) -> None:
-        self._attempt(self.link.act(message.action, message.entry.id))
+        from kcopilot.tui.note_form import NoteForm  # A text area is slow to import.
+
+        entry = message.entry
+        if message.action == "edit":
+            hint, save = (
+                "The words change for every session; u undoes.",
+                partial(self.link.edit_entry, entry.id),
+            )
+            self.app.push_screen(NoteForm(f"Edit {entry.id}", hint, save, entry))
+        else:
+            self.in_background(self.link.act(message.action, entry.id))
+
+    def action_add_note(self, everywhere: bool) -> None:
+        from kcopilot.tui.note_form import NoteForm
+
+        def added(entry: Entry | None) -> None:
+            if entry:
+                self.query_one(MemoryPane).select(entry.id)
+
+        title = "A note for every session" if everywhere else "A note for this session"
+        hint = "It enters the prompts that it bears on." if everywhere else "It enters the next prompt."
+        self.app.push_screen(NoteForm(title, hint, partial(self.link.add_note, everywhere=everywhere)), added)
 
     def action_undo(self) -> None:
         async def undo() -> None:
             undone = await self.link.undo()
             self.notify(f"Undid: {undone}" if undone else "There is nothing to undo.", timeout=3)
 
-        self._attempt(undo())
+        self.in_background(undo())
 
-    def action_search(self) -> None:
-        memory = self.query_one(MemoryPane)
-        self.board.go_to(memory)
-        memory.search()
 
-    def action_go_to(self, number: int) -> None:
-        self.board.go_to(self.board.panes[number - 1])
-
-    def action_cycle(self, by: int) -> None:
-        self.action_go_to((self.board.current.number - 1 + by) % len(self.board.panes) + 1)
-
-    def action_zoom(self) -> None:
-        self.board.zoom(not self.board.zoomed)
-        self.refresh_bindings()
-
-    def action_back(self) -> None:
-        if self.board.zoomed:
-            self.action_zoom()
-        else:
-            self.link.look_at(attempt=None)
-
-    def action_help(self) -> None:
-        self.app.push_screen(Reader("Help", session_help(self, self.board)))
-
-    def action_leave(self) -> None:
-        self._leave(None)
-
-    def _leave(self, error: UserError | None) -> None:
-        async def leave() -> None:
-            await self.link.close()
-            while not self.is_active:
-                await self.app.pop_screen()
-            self.dismiss(error)
-
-        if not self._leaving:
-            self._leaving = True
-            self.run_worker(leave())
-
-    def _attempt(self, deed: Awaitable[None], confirmation: str = "") -> None:
-        """In the background, so that keys are answered meanwhile."""
-
-        async def attempt() -> None:
-            try:
-                await deed
-            except Exception as error:
-                self.show_error(error)
-            else:
-                if confirmation:
-                    self.notify(confirmation, timeout=3)
-
-        self.run_worker(attempt())
-
-    def _ask_number(self, kind: CommandKind, title: str, hint: str, default: int) -> None:
-        self.app.push_screen(Question(title, hint, str(default), lambda a: self.link.send(kind, _count(a))))
+def _skill_option(choice: SkillChoice) -> Option:
+    label = line(("✓ ", GOOD) if choice.eligible else "  ", (choice.id, "" if choice.eligible else MUTED))
+    detail = line(
+        f"{choice.predicted_gain:.2f}x  ", (choice.title if choice.eligible else choice.reason, MUTED)
+    )
+    return Option(choice.id, label, detail)
 
 
 def _count(answer: str) -> int:

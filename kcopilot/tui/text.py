@@ -7,7 +7,7 @@ model, a compiler or a file name reaches the terminal.
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from textual.content import Content
+from textual.content import Content, Span
 
 Part = str | tuple[str, str] | Content
 """Bare text, text with a style, or what these functions have already made."""
@@ -19,6 +19,8 @@ GOOD, BAD, WARN, ACCENT, MUTED = "$success", "$error", "$warning", "$primary", "
 # Control characters, line separators, lone surrogates, and the marks that reorder text.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NARROWEST = 8
+_LONGEST_LINE = 2_000
+LONGEST_TEXT = 400_000
 
 
 def plain(raw: str) -> str:
@@ -30,13 +32,21 @@ def shorten(raw: str, length: int) -> str:
     return raw if len(raw) <= length else raw[: length - 1] + "…"
 
 
+def clip(raw: str, length: int = LONGEST_TEXT) -> str:
+    """Both ends of a text that is too long to lay out, and how much lies between them."""
+    if len(raw) <= length:
+        return raw
+    half = length // 2
+    return f"{raw[:half]}\n… {len(raw) - 2 * half:,} characters are not shown …\n{raw[-half:]}"
+
+
 def text(*parts: Part) -> Content:
-    return Content.assemble(*(_made(part, plain) for part in parts))
+    return _assembled(parts, lambda raw: plain(clip(raw)))
 
 
 def line(*parts: Part) -> Content:
     """For titles and cells, where a line break becomes a space."""
-    return Content.assemble(*(_made(part, lambda raw: plain(raw).replace("\n", " ")) for part in parts))
+    return _assembled(parts, lambda raw: plain(shorten(raw, _LONGEST_LINE)).replace("\n", " "))
 
 
 def joined(parts: Iterable[Part | None], separator: str = " · ") -> Content:
@@ -96,8 +106,22 @@ def blank(width: int) -> list[Content]:
     return [Content()]
 
 
-def _made(part: Part, clean: Callable[[str], str]) -> Content:
-    if isinstance(part, Content):
-        return part
-    raw, style = (part, "") if isinstance(part, str) else part
-    return Content.styled(clean(raw), style) if style else Content(clean(raw))
+def _assembled(parts: tuple[Part, ...], clean: Callable[[str], str]) -> Content:
+    """In one pass, since every row on the screen comes through here."""
+    if len(parts) == 1 and isinstance(parts[0], Content):
+        return parts[0]
+    pieces: list[str] = []
+    spans: list[Span] = []
+    start = 0
+    for part in parts:
+        if isinstance(part, Content):
+            piece = part.plain
+            spans += (Span(span.start + start, span.end + start, span.style) for span in part.spans)
+        else:
+            raw, style = (part, "") if isinstance(part, str) else part
+            piece = clean(raw)
+            if style and piece:
+                spans.append(Span(start, start + len(piece), style))
+        pieces.append(piece)
+        start += len(piece)
+    return Content("".join(pieces), spans, strip_control_codes=False)

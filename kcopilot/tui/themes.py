@@ -1,6 +1,10 @@
-"""The dark and light themes. Panes name only the standard variables, so any Textual theme would do."""
+"""The themes, and which was chosen last. Panes name only the standard variables."""
+
+from contextlib import suppress
 
 from textual.theme import Theme
+
+from kcopilot.core.resources import data_folder
 
 DARK = Theme(
     name="kcopilot-dark",
@@ -30,3 +34,17 @@ LIGHT = Theme(
     dark=False,
 )
 COLOURLESS = "ansi-dark"
+
+
+def remembered() -> str:
+    with suppress(OSError, ValueError):
+        if (data_folder() / "theme").read_text().strip() == LIGHT.name:
+            return LIGHT.name
+    return DARK.name
+
+
+def remember(name: str) -> None:
+    """A folder that cannot be written costs only the choice."""
+    with suppress(OSError):
+        data_folder().mkdir(parents=True, exist_ok=True)
+        (data_folder() / "theme").write_text(f"{name}\n")

@@ -8,7 +8,8 @@ __all__ = ["db", "server", "stocked"]
 
 
 @pytest.fixture(autouse=True)
-def _in_colour(monkeypatch):
+def _in_the_dark_theme(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.delenv("NO_COLOR", raising=False)
 
 

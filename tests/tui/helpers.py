@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from kcopilot.core.settings import load_settings
 from kcopilot.tui.app import CopilotApp
-from kcopilot.tui.session_screen import SessionScreen
+from kcopilot.tui.board_screen import BoardScreen
 from kcopilot.tui.widgets.page import Page
 from kcopilot.tui.widgets.table import Table
 
@@ -23,7 +23,7 @@ class User:
 
     @property
     def snapshot(self):
-        screens = (screen for screen in self.app.screen_stack if isinstance(screen, SessionScreen))
+        screens = (screen for screen in self.app.screen_stack if isinstance(screen, BoardScreen))
         return next((screen.snapshot for screen in screens), None)
 
     @property
@@ -84,14 +84,14 @@ class User:
     async def select_entry(self, entry_id):
         await self.press("slash")
         await self.answer(entry_id)
-        await self.until(lambda: self.snapshot.shelf.query == entry_id)
+        await self.until(lambda: self.snapshot.shelf.search.words == entry_id)
         table = self.table("memory")
         await self.press("home", *["down"] * [entry.id for entry in table.items].index(entry_id))
 
 
 @asynccontextmanager
-async def opened(db, rig, session=None, size=WIDE, **settings):
-    app = CopilotApp(load_settings(db=db, **settings), session, evaluator=rig)
+async def opened(db, rig, session=None, size=WIDE, opening="live", **settings):
+    app = CopilotApp(load_settings(db=db, **settings), session, opening=opening, evaluator=rig)
     app.animation_level = "none"
     async with app.run_test(size=size, notifications=True) as pilot:
         yield User(pilot)

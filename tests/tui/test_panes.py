@@ -5,11 +5,12 @@ import threading
 
 from kcopilot.core.hardware import GpuState
 from kcopilot.tui.help import TERMS
-from kcopilot.tui.live import observer
-from kcopilot.tui.live.snapshot import ENTRIES_AT_FIRST
+from kcopilot.tui.live.shelf import Search
 from tests.agent.helpers import Rig, candidate, reply
 from tests.proposers.server import Stream
 from tests.tui.helpers import NARROW, WIDE, watching
+
+ENTRIES_AT_FIRST = Search().limit
 
 
 async def test_before_the_first_verdict_every_pane_says_why_it_is_empty(lab):
@@ -20,8 +21,10 @@ async def test_before_the_first_verdict_every_pane_says_why_it_is_empty(lab):
 
 
 async def test_estimates_and_the_proposer_are_named(lab, size):
-    async with watching(lab(steps=1), size) as user:
-        await user.reaches("finished")
+    made = lab()
+    made.step()
+    async with watching(made, size) as user:
+        await user.reaches("paused")
         await user.sees("no GPU: ~times are H100 estimates", "proposer writes the kernels, as no Anthropic")
         for pane in "34":
             await user.press(pane)
@@ -34,7 +37,7 @@ async def test_estimates_and_the_proposer_are_named(lab, size):
 
 async def test_measurements_have_a_spread_rivals_and_the_live_gpu(lab, monkeypatch):
     state = GpuState(utilisation_pct=97, memory_used_bytes=3 * 2**30, temperature_c=61)
-    monkeypatch.setattr(observer, "read_gpu_state", lambda: state)
+    monkeypatch.setattr("kcopilot.evaluation.monitor.GpuMonitor.read", lambda _: {"gpu0": state})
     async with watching(lab(Rig(source="measured"), steps=1)) as user:
         await user.reaches("finished")
         await user.sees("500 µs ±2.0%", "2.00x eager · 1.60x compile", "20% peak", "GPU 97%  3 GiB  61°C")
@@ -57,7 +60,7 @@ async def test_selecting_an_attempt_shows_it_everywhere_until_escape(claude, ser
         await user.until(lambda: "SCRIPT = (0.7" not in user.screen)
 
         await user.press("3")
-        await user.sees("★ 3  fix 2", "predicted 1.30x · estimated ~2.00x over #1")
+        await user.sees("★  3  fix 2", "predicted 1.30x · estimated ~2.00x over #1")
         await user.press("down")
         await user.sees("showing #2")
         await user.press("enter")

@@ -23,7 +23,7 @@ async def test_viewing_runs_nothing_and_resuming_does(lab, db):
     made.rig.log.clear()
     async with opened(db, made.rig) as user:
         await user.sees("swish")
-        await user.press("tab", "v")
+        await user.press("3", "v")
         await user.reaches("paused", attempts=1)
         assert not made.view.has_driver() and made.rig.log == []
         await user.press("o")
@@ -37,7 +37,7 @@ async def test_a_viewed_session_that_was_killed_reads_as_paused_and_takes_a_step
     assert made.status() == "running"
     async with opened(db, made.rig) as user:
         await user.sees("swish")
-        await user.press("tab", "v")
+        await user.press("3", "v")
         await user.sees("PAUSED", "No kernel has been written")
         await user.press("n")
         await user.reaches("paused", attempts=1)

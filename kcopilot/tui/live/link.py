@@ -1,65 +1,47 @@
-"""The screen's one line to a session. Its coroutines run on the UI thread, and their work never does."""
+"""The screen's one line to a live session: it follows the session, and steers it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING
 
-from kcopilot.agent import Driver, LeaseHeldError, View
-from kcopilot.agent.bench import EvaluatorFactory
-from kcopilot.agent.output import check_destination, write_candidate
-from kcopilot.core.errors import KcopilotError, UserError
-from kcopilot.core.memory import Action
-from kcopilot.core.session import Briefing, CommandKind
-from kcopilot.store.sessions import StoreError
+from kcopilot.agent import LeaseHeldError, View
+from kcopilot.core.errors import UserError
+from kcopilot.core.memory import Action, Entry
+from kcopilot.core.session import Briefing, CommandKind, Event
+from kcopilot.core.site import SiteOptions
+from kcopilot.tui.errors import describe_error
+from kcopilot.tui.live.follower import Audience, Follower
+from kcopilot.tui.live.gauges import Gauges
 from kcopilot.tui.live.observer import Observer
 from kcopilot.tui.live.snapshot import Interest, Snapshot
-from kcopilot.tui.live.view_thread import Result, ViewThread
+from kcopilot.tui.live.view_thread import ViewThread
 
-_POLL_SECONDS = 0.1
-_NEEDS_A_DRIVER = ("resume", "step", "more_steps", "profile")
+if TYPE_CHECKING:
+    from kcopilot.agent.bench import EvaluatorFactory
+    from kcopilot.agent.driver import Driver
 
-
-class Audience(Protocol):
-    def show_snapshot(self, snapshot: Snapshot) -> None: ...
-
-    def show_notice(self, notice: str) -> None: ...
-
-    def show_error(self, error: Exception) -> None: ...
-
-    def turn_away(self, error: UserError) -> None:
-        """The session could never run, and is not kept."""
+_GOES_ON = ("resume", "step", "more_steps")
+_ERRANDS = ("profile", "submit", "explain", "assembly", "branch", "force_skill")
+"""They need a driver, and are no reason for a session that stands still to run on."""
+_ANSWERED_BY: dict[CommandKind, str] = {"explain": "answer", "assembly": "assembly"}
 
 
-class FileExistsWarning(UserError):
-    """Saving would replace a file that holds something else."""
-
-
-def describe_error(error: Exception) -> str:
-    if isinstance(error, KcopilotError):
-        return str(error)
-    if isinstance(error, StoreError):
-        return f"The database failed: {error}. Free some disk space or close what locks it."
-    return f"A bug in kcopilot: {type(error).__name__}: {error}"
-
-
-class Link:
+class Link(Follower):
     """Packing a prompt is slow beside reading a snapshot, so each has a thread and neither waits."""
 
-    def __init__(self, database: Path, session: int, evaluator: EvaluatorFactory) -> None:
-        self.database = database
-        self.session = session
+    def __init__(
+        self, database: Path, session: int, where: SiteOptions, evaluator: "EvaluatorFactory | None" = None
+    ) -> None:
+        super().__init__(database, session, View)
+        self._where = where
         self._evaluator = evaluator
-        self._reading = ViewThread(database, session)
-        self._packing = ViewThread(database, session)
-        self._interest = Interest()
-        self._snapshot: Snapshot | None = None
+        self._packing = ViewThread(lambda: View(database, session))
+        self._gauges = Gauges(where)
         self._preview: Briefing | None = None
-        self._stirred = asyncio.Event()
-        self._failures: dict[object, str] = {}
-        self._closed = False
+        self._packing_failure: str | None = None
+        self._awaited: list[tuple[tuple[str, int, str], asyncio.Future[Event]]] = []
         # These belong to the reading thread.
         self._observer: Observer | None = None
         self._driver: Driver | None = None
@@ -69,66 +51,54 @@ class Link:
     # Following
 
     async def follow(self, audience: Audience) -> None:
-        """Until it is cancelled or the link is closed."""
         await asyncio.gather(self._repeat(self._read, audience), self._repeat(self._pack, audience))
 
-    def look_at(self, **changes: Any) -> None:
-        """Changes fields of the `Interest`."""
-        self._interest = replace(self._interest, **changes)
-        self._stir()
-
-    async def close(self) -> None:
+    async def _release(self) -> None:
         """Stops this process's driver, which leaves the session paused and no worker behind."""
-        if not self._closed:
-            self._closed = True
-            await asyncio.gather(self._reading.close(self._stop_driver), self._packing.close())
-
-    async def _repeat(self, turn: Callable[[Audience], Awaitable[None]], audience: Audience) -> None:
-        """A failure is reported once, however often and on whichever thread it recurs, and stops nothing."""
-        while not self._closed:
-            stirred = self._stirred
-            try:
-                await turn(audience)
-                self._failures.pop(turn, None)
-            except Exception as error:
-                if repr(error) not in self._failures.values():
-                    audience.show_error(error)
-                self._failures[turn] = repr(error)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
-                    await stirred.wait()
-
-    def _stir(self) -> None:
-        self._stirred.set()
-        self._stirred = asyncio.Event()
+        await asyncio.gather(
+            self._reading.close(self._stop_driver), self._packing.close(), self._gauges.close()
+        )
 
     async def _read(self, audience: Audience) -> None:
-        interest = self._interest
-        snapshot, notices, failure = await self._reading.run(lambda view: self._observe(view, interest))
+        interest = self.interest
+        snapshot, news, failure = await self._reading.run(lambda view: self._observe(view, interest))
         if self._closed:
             return
-        for notice in notices:
-            audience.show_notice(notice)
-        # One read for an earlier interest would drag the cursor back.
-        if interest == self._interest and snapshot != self._snapshot:
-            self._snapshot = snapshot
-            audience.show_snapshot(snapshot)
+        for event in news:
+            self._deliver(event, audience)
+        machine = snapshot.session.machine
+        gpus = self._gauges.latest() if machine and machine.source == "measured" else {}
+        snapshot = replace(snapshot, gpus=gpus, packing_failure=self._packing_failure)
+        self._present(audience, snapshot, interest)
         if isinstance(failure, UserError) and snapshot.session.spec is None:
             audience.turn_away(failure)
         elif failure and not snapshot.busy and snapshot.phase != "failed":
             raise failure  # The driver could not even store it.
 
-    def _observe(self, view: View, interest: Interest) -> tuple[Snapshot, list[str], Exception | None]:
+    def _observe(self, view: View, interest: Interest) -> tuple[Snapshot, list[Event], Exception | None]:
         self._observer = self._observer or Observer(view)
         driver = self._driver
-        snapshot, notices = self._observer.read(
-            interest, self._preview, driven_here=bool(driver and driver.alive)
-        )
-        return snapshot, notices, driver.error if driver else None
+        snapshot, news = self._observer.read(interest, self._preview, bool(driver and driver.alive))
+        return snapshot, news, driver.error if driver else None
+
+    def _deliver(self, event: Event, audience: Audience) -> None:
+        about = (event.kind, event.attempt, event.data.get("question", ""))
+        waiting = [future for wanted, future in self._awaited if wanted == about and not future.done()]
+        for future in waiting:
+            future.set_result(event)
+        if not waiting:
+            audience.show_news(event)
 
     async def _pack(self, audience: Audience) -> None:
-        if preview := await self._packing.run(self._fresh_preview):
-            self._preview = preview
+        if self._snapshot is None:
+            return  # The first snapshot has the processor to itself.
+        try:
+            preview = await self._packing.run(self._fresh_preview)
+        except Exception as error:
+            self._packing_failure = describe_error(error)
+            raise
+        if preview:
+            self._preview, self._packing_failure = preview, None
             self._stir()
 
     def _fresh_preview(self, view: View) -> Briefing | None:
@@ -138,25 +108,36 @@ class Link:
         inputs = (history.session, history.attempts, calls, view.memory.revision())
         if inputs == self._previewed:
             return None
+        preview = view.preview()
         self._previewed = inputs
-        return view.preview()
+        return preview
 
     # Steering
 
     async def drive(self) -> None:
         """Runs the session in this process, unless another one does."""
-        await self._steer(self._start_driver)
+        await self._do(self._start_driver)
 
-    async def send(self, kind: CommandKind, value: int | None = None) -> None:
+    async def send(self, kind: CommandKind, value: int | None = None, text: str = "") -> None:
         def send(view: View) -> None:
             # Killed while running, it reads as paused, and a new driver must not take it for running.
-            if kind == "profile" and not view.has_driver():
+            if kind in _ERRANDS and not view.has_driver():
                 view.send("pause")
-            view.send(kind, value)
-            if kind in _NEEDS_A_DRIVER:
+            view.send(kind, value, text)
+            if kind in _GOES_ON or kind in _ERRANDS:
                 self._start_driver(view)
 
-        await self._steer(send)
+        await self._do(send)
+
+    async def ask(self, kind: CommandKind, attempt: int, question: str = "") -> Event:
+        """Sends `explain` or `assembly`, and waits for the event that answers it."""
+        awaited = ((_ANSWERED_BY[kind], attempt, question), asyncio.Future[Event]())
+        self._awaited.append(awaited)
+        try:
+            await self.send(kind, attempt, question)
+            return await awaited[1]
+        finally:
+            self._awaited.remove(awaited)
 
     async def act(self, action: Action, entry: str) -> None:
         """Pins and evictions hold for this session. A pin that the budget has no room for is refused."""
@@ -165,37 +146,25 @@ class Link:
             room = view.room_for_pins() if action == "pin" else None
             view.memory.act(action, entry, session=self.session, room=room)
 
-        await self._steer(act)
+        await self._do(act)
+
+    async def add_note(self, title: str, text: str, *, everywhere: bool) -> Entry:
+        session = None if everywhere else self.session
+        return await self._do(lambda view: view.memory.add_note(title, text, session=session))
+
+    async def edit_entry(self, entry: str, title: str, text: str) -> Entry:
+        return await self._do(lambda view: view.memory.edit(entry, title, text, session=self.session))
 
     async def undo(self) -> str | None:
-        return await self._steer(lambda view: view.memory.undo(self.session))
-
-    async def save_best(self, path: Path, *, overwrite: bool) -> tuple[int, Path]:
-        """The attempt that was written, and where."""
-
-        def save(view: View) -> tuple[int, Path]:
-            history = view.history()
-            if history.best is None:
-                raise UserError("No kernel has been verified yet.")
-            destination = check_destination(path, history.session.task, self.database)
-            if destination.exists() and not overwrite:
-                raise FileExistsWarning(f"{destination} exists.")
-            write_candidate(destination, history.best.source)
-            return history.best.number, destination
-
-        return await self._steer(save)
-
-    async def _steer(self, job: Callable[[View], Result]) -> Result:
-        if self._closed:
-            raise UserError("The session is being closed.")
-        try:
-            return await self._reading.run(job)
-        finally:
-            self._stir()
+        return await self._do(lambda view: view.memory.undo(self.session))
 
     def _start_driver(self, view: View) -> None:
+        from kcopilot.agent.driver import Driver  # It brings the whole loop, which no first frame needs.
+
         if not view.has_driver():
-            driver = Driver(self.database, self.session, linger=True, evaluator=self._evaluator)
+            driver = Driver(
+                self.database, self.session, linger=True, where=self._where, evaluator=self._evaluator
+            )
             with suppress(LeaseHeldError):
                 driver.start()
                 self._driver = driver

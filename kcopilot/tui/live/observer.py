@@ -1,20 +1,20 @@
 """Reads snapshots from a view, doing again only the work whose inputs have changed."""
 
-import time
 from functools import lru_cache
 
 from kcopilot.agent import History, View
 from kcopilot.core.facts import Diagnosis
-from kcopilot.core.hardware import GpuState
 from kcopilot.core.session import Attempt, Briefing, Command, Event, SessionStatus
-from kcopilot.evaluation.monitor import read_gpu_state
 from kcopilot.tui.listing import diff_of, listing_of, reply_listing
-from kcopilot.tui.live.snapshot import MOST_PROPOSALS, Draft, Interest, Phase, Shelf, Snapshot, Subject
+from kcopilot.tui.live.shelf import Search, Shelf, at_stake, read_shelf
+from kcopilot.tui.live.snapshot import Against, Draft, Interest, Phase, Snapshot, Subject
+from kcopilot.tui.plots.lineage import lineage_rows
 
 # Enough of the past to tell what a session that is joined midway is doing.
 _EVENTS_LOOKED_BACK = 500
 _THINKING_KEPT = 2_000
-_ENDS_A_STAGE = ("opened", "verdict", "call", "status")
+_ENDS_A_STAGE = ("opened", "verdict", "status", "swept", "assembly")
+_NEWS = ("notice", "answer", "assembly")
 
 
 class Observer:
@@ -22,35 +22,39 @@ class Observer:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self._session = view.history().session.id
         last = view.last_event()
-        self._seen = max(last - _EVENTS_LOOKED_BACK, 0)
+        self._seen = self._first_event()
         # The notices of a session that has yet to start are news. Those of an older one are not.
         self._old_news = last if view.history().calls else 0
         self._stage: Event | None = None
-        self._thinking = ""
+        self._thinking: dict[int | None, str] = {}
+        self._answers: tuple[Event, ...] = ()
+        self._tree: list[str] = []
         self._diagnosed: tuple[Attempt | None, Diagnosis | None] = (None, None)
         self._briefing = lru_cache(maxsize=32)(view.briefing)
         self._reply_listing = lru_cache(maxsize=1)(reply_listing)
-        self._shelf = lru_cache(maxsize=1)(self._read_shelf)
-        self._gpu = lru_cache(maxsize=1)(self._read_gpu)
+        self._remembered_shelf = lru_cache(maxsize=1)(self._read_shelf)
 
     def read(
-        self, interest: Interest, preview: Briefing | None, driven_here: bool
-    ) -> tuple[Snapshot, list[str]]:
-        """The session as it stands, and the notices since the last reading."""
+        self, interest: Interest, preview: Briefing | None, driven_here: bool, focus: int | None = None
+    ) -> tuple[Snapshot, list[Event]]:
+        """The session as it stands, and the notices and answers since the last reading.
+
+        `focus` is the attempt to follow in place of the newest.
+        """
         view = self._view
         # A command is marked obeyed as it takes effect. Read in this order, it cannot be missed by both.
         pending = view.pending_commands()
-        notices = self._catch_up()
+        news = self._catch_up()
         history = view.history()
         driven = driven_here or view.has_driver()
         phase = _phase(history.session.status, pending, driven)
-        attempt = history.attempt(interest.attempt) or _followed(history, phase)
-        following = interest.attempt is None
+        attempt = history.attempt(interest.attempt or focus) or _followed(history, phase)
+        following = history.attempt(interest.attempt) is None
         judged = _last_judged(history, attempt) if following else attempt
         profiled = _nearest_profile(history, judged)
-        machine = history.session.machine
+        if len(self._tree) != len(history.attempts):
+            self._tree = lineage_rows([each.repairs or each.parent for each in history.attempts])
         snapshot = Snapshot(
             history=history,
             phase=phase,
@@ -59,67 +63,81 @@ class Observer:
             following=following,
             task_listing=listing_of(history.session.task.source),
             draft=self._draft(history) if driven else None,
-            subject=self._subject(history, attempt) if attempt else None,
+            subject=self._subject(history, attempt, interest.against) if attempt else None,
             judged=judged,
             profiled=profiled,
             diagnosis=self._diagnosis(profiled),
-            shelf=self._shelf(interest.query, interest.entries, _at_stake(preview), view.memory.revision()),
-            gpu=self._gpu(int(time.monotonic())) if machine and machine.source == "measured" else None,
+            tree=self._tree,
+            answers=self._answers,
+            shelf=self._shelf(history.session.id, interest.search, preview),
             preview=preview,
         )
-        return snapshot, notices
+        return snapshot, news
 
-    def _catch_up(self) -> list[str]:
-        notices = []
-        for event in self._view.events(self._seen):
+    def _first_event(self) -> int:
+        return max(self._view.last_event() - _EVENTS_LOOKED_BACK, 0)
+
+    def _catch_up(self) -> list[Event]:
+        events = self._view.events(self._seen)
+        for event in events:
             self._seen = event.id
             if event.kind == "stage":
                 self._stage = event
-            elif event.kind in _ENDS_A_STAGE:
-                self._stage, self._thinking = None, ""
+            elif event.kind in _ENDS_A_STAGE and self._stage:
+                self._stage = self._stage if _are_apart(event, self._stage) else None
             elif event.kind == "thinking":
-                self._thinking = (self._thinking + event.text)[-_THINKING_KEPT:]
-            elif event.kind == "notice" and event.id > self._old_news:
-                notices.append(event.text)
-        return notices
+                self._thinking[event.call] = (self._thinking.get(event.call, "") + event.text)[
+                    -_THINKING_KEPT:
+                ]
+            elif event.kind == "reply":
+                self._thinking.pop(event.call, None)
+            elif event.kind == "answer":
+                self._answers += (event,)
+        return [event for event in events if event.kind in _NEWS and event.id > self._old_news]
 
     def _draft(self, history: History) -> Draft | None:
-        call = history.calls[-1] if history.calls else None
-        if call and call.state in ("open", "answered") and call.plan.proposer == "claude":
-            return Draft(call, self._thinking, self._reply_listing(call.reply))
-        return None
+        """Of several calls in flight the oldest is shown, so that the pane does not flit between them."""
+        calls = [c for c in history.calls if c.state in ("open", "answered") and c.plan.proposer == "claude"]
+        if not calls:
+            return None
+        call = calls[0]
+        return Draft(call, self._thinking.get(call.id, ""), self._reply_listing(call.reply), len(calls) - 1)
 
-    def _subject(self, history: History, attempt: Attempt) -> Subject:
-        base = history.attempt(attempt.repairs or attempt.parent)
+    def _subject(self, history: History, attempt: Attempt, against: Against) -> Subject:
+        bases: dict[Against, Attempt] = {}
+        if parent := history.attempt(attempt.repairs or attempt.parent):
+            bases["parent"] = parent
+        if history.best and history.best not in (attempt, parent):
+            bases["best"] = history.best
+        if against == "best" and "best" not in bases:
+            against = "parent"
+        base = bases.get(against)
         diff = diff_of(base.source, attempt.source) if base else None
-        return Subject(attempt, self._briefing(attempt.call), listing_of(attempt.source), base, diff)
+        briefing, listing = self._briefing(attempt.call), listing_of(attempt.source)
+        return Subject(attempt, briefing, listing, bases, against if base else "nothing", diff)
 
     def _diagnosis(self, attempt: Attempt | None) -> Diagnosis | None:
         if attempt != self._diagnosed[0]:
             self._diagnosed = (attempt, self._view.diagnosis(attempt) if attempt else None)
         return self._diagnosed[1]
 
-    def _read_shelf(self, query: str, limit: int, at_stake: tuple[str, ...], _revision: int) -> Shelf:
-        memory = self._view.memory
-        entries = memory.entries(self._session, query=query, limit=limit + 1)
-        proposals = memory.entries(self._session, status="proposed", limit=MOST_PROPOSALS + 1)
-        has_more, entries = len(entries) > limit, entries[:limit]
-        if not query:
-            urgent = [entry for entry in entries if entry.status == "proposed" or entry.override]
-            relevant = [memory.get(entry_id, self._session) for entry_id in at_stake]
-            entries = list({entry.id: entry for entry in [*urgent, *relevant, *entries]}.values())
-        return Shelf(query, entries, has_more, len(proposals))
+    def _shelf(self, session: int, search: Search, preview: Briefing | None) -> Shelf:
+        return self._remembered_shelf(session, search, *at_stake(preview), self._view.memory.revision())
 
-    def _read_gpu(self, _second: int) -> GpuState | None:
-        return read_gpu_state()
+    def _read_shelf(
+        self,
+        session: int,
+        search: Search,
+        included: tuple[str, ...],
+        eligible: tuple[str, ...],
+        _revision: int,
+    ) -> Shelf:
+        return read_shelf(self._view.memory, session, search, included, eligible)
 
 
-def _at_stake(preview: Briefing | None) -> tuple[str, ...]:
-    """The entries in the next prompt, and the skills that the next step could use."""
-    if preview is None:
-        return ()
-    included = preview.working_set.included if preview.working_set else []
-    return (*included, *(choice.id for choice in preview.choices if choice.eligible))
+def _are_apart(event: Event, stage: Event) -> bool:
+    """With several evaluations in flight, one's verdict does not end another's stage."""
+    return bool(event.attempt and stage.attempt and event.attempt != stage.attempt)
 
 
 def _phase(status: SessionStatus, pending: list[Command], driven: bool) -> Phase:

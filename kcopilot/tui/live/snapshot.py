@@ -1,20 +1,18 @@
 """Everything that the screen shows at one moment."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from kcopilot.agent import History
 from kcopilot.core.facts import Diagnosis
 from kcopilot.core.hardware import GpuState
-from kcopilot.core.memory import Entry
 from kcopilot.core.session import Attempt, Briefing, Call, Event, Session, SessionStatus
 from kcopilot.tui.listing import Listing
-
-ENTRIES_AT_FIRST = 200
-MOST_PROPOSALS = 99
+from kcopilot.tui.live.shelf import Search, Shelf
 
 Phase = SessionStatus | Literal["pausing"]
 """The status as the engineer should read it, with the commands that are still on their way."""
+Against = Literal["parent", "best", "nothing"]
 
 
 @dataclass(frozen=True)
@@ -23,8 +21,20 @@ class Interest:
 
     attempt: int | None = None
     """None follows the agent."""
-    query: str = ""
-    entries: int = ENTRIES_AT_FIRST
+    against: Against = "parent"
+    search: Search = field(default_factory=Search)
+    moment: int = 0
+    """In a replay, an index into its moments."""
+
+
+class Position(NamedTuple):
+    """Where a replay stands."""
+
+    place: int
+    moments: int
+    label: str
+    seconds: float
+    """Since the session began."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +44,9 @@ class Subject:
     attempt: Attempt
     briefing: Briefing
     listing: Listing
-    base: Attempt | None
-    """What it changed: the failure that it repairs, or else its parent."""
+    bases: dict[Against, Attempt]
+    """What it can be compared with. The `parent` of a repair is the failure that it repairs."""
+    against: Against
     diff: Listing | None
 
 
@@ -46,17 +57,8 @@ class Draft:
     call: Call
     thinking: str
     listing: Listing
-
-
-@dataclass(frozen=True)
-class Shelf:
-    """The entries that match the search: proposals, overrides, those at stake in the next step, the rest."""
-
-    query: str
-    entries: list[Entry]
-    has_more: bool
-    proposals: int
-    """Whatever the search. It stops counting just above `MOST_PROPOSALS`."""
+    others: int = 0
+    """Further calls in flight."""
 
 
 @dataclass(frozen=True)
@@ -76,10 +78,17 @@ class Snapshot:
     """The subject or, when that has no profile, the nearest attempt that has."""
     diagnosis: Diagnosis | None
     """Of `profiled`."""
+    tree: list[str]
+    """Each attempt's row of the lineage graph."""
+    answers: tuple[Event, ...]
     shelf: Shelf
-    gpu: GpuState | None
     preview: Briefing | None
     """The next step. It is packed on another thread, so may trail the rest by a moment."""
+    packing_failure: str | None = None
+    """Why `preview` is missing or out of date."""
+    gpus: dict[str, GpuState] = field(default_factory=dict)
+    position: Position | None = None
+    """None unless this is a replay."""
 
     @property
     def session(self) -> Session:

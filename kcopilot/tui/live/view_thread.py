@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import TypeVar
 
 from kcopilot.agent import View
@@ -14,9 +13,8 @@ Result = TypeVar("Result")
 class ViewThread:
     """Jobs run one at a time, in the order in which they were asked for."""
 
-    def __init__(self, database: Path, session: int) -> None:
-        self._database = database
-        self._session = session
+    def __init__(self, open_view: Callable[[], View]) -> None:
+        self._open_view = open_view
         self._view: View | None = None
         self._executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix="kcopilot-view")
 
@@ -30,7 +28,7 @@ class ViewThread:
         await asyncio.shield(asyncio.wrap_future(closed))
 
     def _opened(self) -> View:
-        self._view = self._view or View(self._database, self._session)
+        self._view = self._view or self._open_view()
         return self._view
 
     def _close(self, last_job: Callable[[], None] | None) -> None:

@@ -1,41 +1,70 @@
 """Why an attempt used its skill, and whether the gain came as predicted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from textual.content import Content
 
 from kcopilot.agent import History
 from kcopilot.core.evaluation import SMALLEST_GAIN
 from kcopilot.core.memory import SkillChoice
-from kcopilot.core.session import Attempt
+from kcopilot.core.session import Attempt, Event
 from kcopilot.tui import figures
+from kcopilot.tui.answers import answer_blocks
 from kcopilot.tui.live.snapshot import Subject
-from kcopilot.tui.text import BAD, GOOD, MUTED, Block, Part, blank, heading, joined, line, note, paragraph
+from kcopilot.tui.text import (
+    BAD,
+    GOOD,
+    LONGEST_TEXT,
+    MUTED,
+    Block,
+    Part,
+    blank,
+    heading,
+    joined,
+    line,
+    note,
+    paragraph,
+    shorten,
+)
 
 
-def summary(history: History, subject: Subject) -> Iterator[Block]:
+def summary(history: History, subject: Subject, longest: int = 400) -> Iterator[Block]:
     attempt, choices = subject.attempt, subject.briefing.choices
     chosen = next((choice for choice in choices if choice.id == attempt.skill), None)
     yield _field("gain", _gain(history, attempt))
+    yield _field("plan", shorten(attempt.idea, longest))
+    if attempt.evidence:
+        yield _field("reason", shorten(attempt.evidence, longest))
+    if attempt.prepares:
+        yield _field("then", shorten(attempt.prepares, longest))
+    if subject.briefing.plan.forced:
+        yield _field("skill", f"You forced {subject.briefing.plan.skill}.")
     if chosen:
         yield _field("gates", _gate(chosen) or line(("none to pass", MUTED)))
         yield _field("memory", chosen.reason)
-    else:
+    elif attempt.proposer not in ("engineer", "sweep"):
         yield _field("skill", ("The proposer named none that memory knows.", MUTED))
     if vetoed := [choice for choice in choices if choice.gate.vetoes and not choice.gate.failed]:
         yield _field("vetoed", "\n".join(f"{choice.id}: {choice.gate.vetoes[0]}" for choice in vetoed))
 
 
-def in_full(history: History, subject: Subject) -> Iterator[Block]:
+def in_full(history: History, subject: Subject, answers: Iterable[Event]) -> Iterator[Block]:
     attempt, briefing = subject.attempt, subject.briefing
-    yield _field("idea", attempt.idea)
-    yield _field("by", f"{attempt.proposer}, as the {briefing.plan.role.replace('_', ' ')}")
+    role = (
+        ""
+        if attempt.proposer in ("engineer", "sweep")
+        else f", as the {briefing.plan.role.replace('_', ' ')}"
+    )
+    yield _field("by", attempt.proposer + role)
     lineage = history.lineage(attempt.number)
     yield _field("from", joined(["eager", *(f"#{a.number} {a.skill or ''}".strip() for a in lineage)], " → "))
     yield _field("facing", briefing.diagnosis.summary)
-    yield from summary(history, subject)
+    yield from summary(history, subject, LONGEST_TEXT)
     if attempt.cited:
         yield _field("used", joined(attempt.cited))
+    for answer in answers:
+        if answer.attempt == attempt.number:
+            yield from (blank, heading("You asked"), *answer_blocks(answer))
     for title, eligible in (("Skills that were open, best first", True), ("Skills ruled out", False)):
         choices = [choice for choice in briefing.choices if choice.eligible == eligible]
         yield from (blank, heading(title))

@@ -4,32 +4,44 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.content import Content
 
 from kcopilot.core.session import CRITICS
+from kcopilot.tui import figures
 from kcopilot.tui.code import code_blocks, marks_of, most_telling
-from kcopilot.tui.live.link import Link
-from kcopilot.tui.live.snapshot import Draft, Snapshot, Subject
+from kcopilot.tui.listing import Listing
+from kcopilot.tui.live.follower import Follower
+from kcopilot.tui.live.snapshot import Against, Draft, Snapshot, Subject
 from kcopilot.tui.panes.pane import Pane
-from kcopilot.tui.text import GOOD, WARN, note, paragraph
+from kcopilot.tui.text import BAD, GOOD, WARN, line, note, paragraph, shorten
 from kcopilot.tui.widgets.page import Page
+
+_IDEA_LENGTH = 400
+_PURPOSES = {
+    "planner": "plans how to improve",
+    "diagnoser": "looks for the fault in",
+    "repairer": "repairs",
+    "explainer": "answers your question about",
+}
 
 
 class CandidatePane(Pane):
     TITLE = "Candidate"
     ABOUT = (
         "The selected attempt's code, or a model's reply as it arrives. + and - mark what changed since its "
-        "parent, or since the failure that it repairs. ✗ marks the line that an error points at."
+        "parent (for a repair, since the failure), or against the best. ✗ marks the line that an error "
+        "points at, and ! those where Nsight Compute found the time going."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("d", "diff(False)", "hide diff", tooltip="Show the code without the diff"),
-        Binding("d", "diff(True)", "diff", tooltip="Show the diff against the parent"),
+        Binding("d", "diff('parent')", "diff parent", tooltip="Show the diff against the parent"),
+        Binding("d", "diff('best')", "diff best", tooltip="Show the diff against the best kernel"),
+        Binding("d", "diff('nothing')", "hide diff", tooltip="Show the code without the diff"),
     ]
 
-    def __init__(self, number: int, link: Link) -> None:
-        super().__init__(number, link)
+    def __init__(self, number: int, follower: Follower) -> None:
+        super().__init__(number, follower)
         self._caption = Page(classes="caption", focusable=False)
         self._code = Page(id="code")
-        self._wants_diff = True
         self._scrolled_for: object = None
 
     def compose(self) -> ComposeResult:
@@ -51,28 +63,29 @@ class CandidatePane(Pane):
             self._code.show(code_blocks(snapshot.task_listing))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action != "diff":
-            return True
-        snapshot = self.snapshot
-        has_diff = snapshot and snapshot.subject and snapshot.subject.diff and not _draft(snapshot)
-        return bool(has_diff) and parameters != (self._wants_diff,)
+        """The key goes round the comparisons that there are."""
+        subject = self.snapshot.subject if self.snapshot and not _draft(self.snapshot) else None
+        if not (subject and subject.bases):
+            return False
+        ring = [*subject.bases, "nothing"]
+        return parameters == (ring[(ring.index(subject.against) + 1) % len(ring)],)
 
-    def action_diff(self, wanted: bool) -> None:
-        assert self.snapshot
-        self._wants_diff = wanted
-        self.draw(self.snapshot)
-        self.refresh_bindings()
+    def action_diff(self, against: Against) -> None:
+        self.follower.look_at(against=against)
 
     def _draw_draft(self, draft: Draft) -> None:
         plan = draft.call.plan
         doing = "writing" if draft.call.reply else "thinking" if draft.thinking else "waiting for the model"
-        self.entitle((doing, WARN))
+        self.entitle(
+            (doing, WARN), f"{figures.counted(draft.others, 'more call')} in flight" if draft.others else None
+        )
+        target = f"#{plan.repairs or plan.parent}"
         if plan.role in CRITICS:
             purpose = "The model reviews the last steps, to improve its memory."
-        elif plan.repairs:
-            purpose = f"The model repairs #{plan.repairs}."
+        elif plan.repairs or plan.parent:
+            purpose = f"The model {_PURPOSES.get(plan.role, 'improves')} {target}."
         else:
-            purpose = f"The model improves #{plan.parent}." if plan.parent else "The model writes a kernel."
+            purpose = "The model writes a kernel."
         self._caption.show([note(purpose)])
         blocks = code_blocks(draft.listing) or [note(draft.thinking.strip() or "Nothing has arrived yet.")]
         # Keep to the end, unless the engineer has scrolled away from it to read.
@@ -81,16 +94,17 @@ class CandidatePane(Pane):
 
     def _draw_attempt(self, subject: Subject, snapshot: Snapshot) -> None:
         attempt, best = subject.attempt, snapshot.history.best
-        diff = subject.diff if self._wants_diff else None
+        diff, base = subject.diff, subject.bases.get(subject.against)
         self.entitle(
             f"#{attempt.number}",
             ("★ best", GOOD) if best and best.number == attempt.number else None,
-            f"diff against #{subject.base.number}" if diff and subject.base else None,
+            f"diff against {'the best, ' * (subject.against == 'best')}#{base.number}" if base else None,
+            _changes(diff) if diff else None,
         )
-        self._caption.show([paragraph((attempt.idea, "italic"))])
+        self._caption.show([paragraph((shorten(attempt.idea, _IDEA_LENGTH), "italic"))])
         listing = diff or subject.listing
         marks = marks_of(attempt.evaluation)
-        is_new = self._is_new((attempt.number, diff is None, tuple(marks)))
+        is_new = self._is_new((attempt.number, subject.against, tuple(marks)))
         self._code.show(code_blocks(listing, marks), anchor=most_telling(listing, marks) if is_new else None)
 
     def _is_new(self, view: object) -> bool:
@@ -100,3 +114,8 @@ class CandidatePane(Pane):
 
 def _draft(snapshot: Snapshot) -> Draft | None:
     return snapshot.draft if snapshot.following else None
+
+
+def _changes(diff: Listing) -> Content:
+    added, removed = (sum(item.kind == kind for item in diff) for kind in ("added", "removed"))
+    return line((f"+{added}", GOOD), " ", (f"-{removed}", BAD))

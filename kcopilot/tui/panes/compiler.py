@@ -7,18 +7,33 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from kcopilot.core.evaluation import Evaluation
+from kcopilot.core.evaluation import Evaluation, WorkloadVerdict
 from kcopilot.tui import figures
 from kcopilot.tui.dialogs import Reader
-from kcopilot.tui.live.link import Link
+from kcopilot.tui.live.follower import Follower
 from kcopilot.tui.live.snapshot import Snapshot
 from kcopilot.tui.panes.pane import Pane
-from kcopilot.tui.text import BAD, MUTED, WARN, Block, blank, heading, line, note, paragraph, shorten
+from kcopilot.tui.text import (
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    Block,
+    blank,
+    clip,
+    heading,
+    joined,
+    line,
+    note,
+    paragraph,
+    shorten,
+)
 from kcopilot.tui.widgets.page import Page
 
 REASON_LENGTH = 200
 """The header has room for this much of why a session failed. A longer reason is shown here, whole."""
 _MESSAGE_LENGTH = 1_500
+_MOST_WARNINGS = 20
 _LOG_LENGTH = 3_000
 
 
@@ -29,8 +44,8 @@ class CompilerPane(Pane):
         Binding("enter", "log", "full log", tooltip="Read the whole compiler log"),
     ]
 
-    def __init__(self, number: int, link: Link) -> None:
-        super().__init__(number, link)
+    def __init__(self, number: int, follower: Follower) -> None:
+        super().__init__(number, follower)
         self._page = Page()
 
     def compose(self) -> ComposeResult:
@@ -46,7 +61,7 @@ class CompilerPane(Pane):
         self.set_class(bool(attempt and attempt.failed), "alarmed")
         if snapshot.phase == "failed" and len(reason := snapshot.session.reason or "") > REASON_LENGTH:
             self.entitle(("the session failed", BAD))
-            self._page.show([paragraph(reason)], anchor=0)
+            self._page.show([paragraph(clip(reason, 4 * _LOG_LENGTH))], anchor=0)
         elif attempt and evaluation:
             warnings = figures.counted(len(evaluation.warnings), "warning")
             self.entitle(
@@ -71,7 +86,9 @@ class CompilerPane(Pane):
         attempt = self.snapshot.judged if self.snapshot else None
         assert attempt and attempt.evaluation
         blocks = [paragraph((attempt.evaluation.message, "bold")), blank, paragraph(attempt.evaluation.log)]
-        self.app.push_screen(Reader(f"Log of #{attempt.number}", blocks))
+        self.app.push_screen(
+            Reader(f"Log of #{attempt.number}", blocks, original=clip(attempt.evaluation.log))
+        )
 
 
 def _why_no_verdict(snapshot: Snapshot) -> str:
@@ -88,8 +105,18 @@ def _findings(evaluation: Evaluation) -> Iterator[Block]:
     yield paragraph(
         (place, "bold"), shorten(figures.cause(evaluation), _MESSAGE_LENGTH), lead=(f"{sign} ", colour)
     )
-    for warning in evaluation.warnings:
+    if evaluation.workloads:
+        yield paragraph(joined(map(_workload, evaluation.workloads), "  "), lead="  ")
+    for warning in evaluation.warnings[:_MOST_WARNINGS]:
         yield paragraph(shorten(warning, _MESSAGE_LENGTH), lead=("! ", WARN))
+
+
+def _workload(workload: WorkloadVerdict) -> Content:
+    if workload.verdict is None:
+        return line((f"{workload.name}: not tried", MUTED))
+    if workload.verdict.matches_reference:
+        return line(("✓ ", GOOD), workload.name)
+    return line(("✗ ", BAD), f"{workload.name}: ", figures.verdict_label(workload.verdict))
 
 
 def _log_excerpt(evaluation: Evaluation) -> Iterator[Block]:

@@ -11,7 +11,7 @@ from kcopilot.agent import History
 from kcopilot.core.memory import Decision, WorkingSet
 from kcopilot.core.session import Briefing
 from kcopilot.tui import figures
-from kcopilot.tui.live.link import Link
+from kcopilot.tui.live.follower import Follower
 from kcopilot.tui.live.snapshot import Snapshot
 from kcopilot.tui.panes.pane import Pane
 from kcopilot.tui.text import (
@@ -38,6 +38,10 @@ _LOOKS = {
     "errors": ("E", BAD),
     "profile": ("P", "$accent"),
     "history": ("H", "$foreground 80%"),
+    "hints": ("I", "$warning 60%"),
+    "plan": ("N", "$secondary 60%"),
+    "diagnosis": ("D", "$error 60%"),
+    "population": ("O", "$primary 60%"),
     "pins": ("!", WARN),
     "memory": ("M", GOOD),
     "free": ("·", "$foreground 12%"),
@@ -65,8 +69,8 @@ class ContextPane(Pane):
     )
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.prompt", show=False)]
 
-    def __init__(self, number: int, link: Link) -> None:
-        super().__init__(number, link)
+    def __init__(self, number: int, follower: Follower) -> None:
+        super().__init__(number, follower)
         self._page = Page()
 
     def compose(self) -> ComposeResult:
@@ -74,15 +78,20 @@ class ContextPane(Pane):
 
     def inputs(self, snapshot: Snapshot) -> object:
         history = snapshot.history
-        return snapshot.preview, history.usage, history.unjudged, snapshot.draft is None, snapshot.phase
+        waits_for = (history.unjudged, snapshot.draft is None, history.session.spec is None)
+        return snapshot.preview, snapshot.packing_failure, history.usage, waits_for, snapshot.phase
 
     def draw(self, snapshot: Snapshot) -> None:
         preview = snapshot.preview
         working_set = preview.working_set if preview else None
-        self.set_class(bool(preview and preview.problem), "alarmed")
+        self.set_class(bool(snapshot.packing_failure or (preview and preview.problem)), "alarmed")
         self.border_subtitle = line(_spending(snapshot.history))
-        if preview and working_set:
-            self.entitle(f"next prompt {_usage(working_set)}")
+        if snapshot.packing_failure:
+            self.entitle(("cannot be packed", BAD))
+            self._page.show([paragraph((snapshot.packing_failure, BAD))])
+        elif preview and working_set:
+            which = "prompt then" if snapshot.position else "next prompt"
+            self.entitle(f"{which} {_usage(working_set)}")
             slices = _slices(working_set, self.app.no_color)
             self._page.show([_breakdown(slices), _plan(preview, snapshot), *_contents(working_set)])
         elif preview:
@@ -90,7 +99,7 @@ class ContextPane(Pane):
             self._page.show([paragraph((preview.problem or "", BAD)), note("Press b to change the budget.")])
         else:
             self.entitle()
-            self._page.show([note("The first prompt is packed once the worker has read the task.")])
+            self._page.show([note(_why_no_prompt(snapshot))])
 
     def tab_badge(self) -> Content:
         return line(("✗ ", BAD)) if self.has_class("alarmed") else Content()
@@ -103,6 +112,14 @@ def context_in_a_line(snapshot: Snapshot, width: int, no_color: bool) -> Content
         return line(("over budget", BAD) if snapshot.preview else ("no prompt yet", MUTED))
     label = f" {_usage(working_set)}"
     return _bar(_slices(working_set, no_color), width - len(label)) + label
+
+
+def _why_no_prompt(snapshot: Snapshot) -> str:
+    if snapshot.position:
+        return "No prompt was ever packed in this session."
+    if snapshot.session.spec:
+        return "Packing the next prompt…"
+    return "The first prompt is packed once the worker has read the task."
 
 
 def apportion(amounts: Sequence[int], cells: int) -> list[int]:
@@ -167,15 +184,21 @@ def _breakdown(slices: list[_Slice]) -> Block:
 
 
 def _plan(preview: Briefing, snapshot: Snapshot) -> Block:
+    if snapshot.position:
+        return paragraph(_describe(preview), lead=("For: ", MUTED))
     if awaited := snapshot.history.unjudged:
         return paragraph(f"depends on the verdict on #{awaited.number}", lead=("Next: ", MUTED))
     if snapshot.draft:
         return paragraph("depends on the reply that is arriving", lead=("Next: ", MUTED))
+    lead = "Would be next: " if snapshot.phase == "finished" else "Next: "
+    return paragraph(_describe(preview), lead=(lead, MUTED))
+
+
+def _describe(preview: Briefing) -> Content:
     plan = preview.plan
     target = plan.repairs or plan.parent
     action = plan.role.replace("_", " ") + (f" on #{target}" if target else "")
-    lead = "Would be next: " if snapshot.phase == "finished" else "Next: "
-    return paragraph(joined([action, (plan.skill, "bold") if plan.skill else None]), lead=(lead, MUTED))
+    return joined([action, (plan.skill, "bold") if plan.skill else None])
 
 
 def _contents(working_set: WorkingSet) -> Iterator[Block]:

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.containers import Vertical
 from textual.content import Content
 
-from kcopilot.tui.live.link import Link
+from kcopilot.tui.live.follower import Follower
 from kcopilot.tui.live.snapshot import Snapshot
 from kcopilot.tui.text import MUTED, Part, joined, line
 from kcopilot.tui.widgets.canvas import Canvas
@@ -17,10 +17,10 @@ class Pane(Vertical):
     ABOUT: ClassVar[str]
     """For the help screen."""
 
-    def __init__(self, number: int, link: Link) -> None:
+    def __init__(self, number: int, follower: Follower) -> None:
         super().__init__(id=self.TITLE.lower())
         self.number = number
-        self.link = link
+        self.follower = follower
         self.snapshot: Snapshot | None = None
         self.entitle()
 

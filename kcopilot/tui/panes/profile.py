@@ -1,17 +1,23 @@
 """How near an attempt comes to the card's limits, and what holds it back."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from kcopilot.core.evaluation import Counters, KernelProfile, Profile, Timing
+from kcopilot.core.evaluation import Profile, Timing
 from kcopilot.core.hardware import GpuState
+from kcopilot.core.session import Attempt, Session
 from kcopilot.core.task import TimeSource
 from kcopilot.tui import figures
-from kcopilot.tui.live.link import Link
+from kcopilot.tui.dialogs import Reader
+from kcopilot.tui.live.follower import Follower
 from kcopilot.tui.live.snapshot import Snapshot
+from kcopilot.tui.panes.kernels import kernel_blocks
 from kcopilot.tui.panes.pane import Pane
+from kcopilot.tui.plots.roofline import Contender, roofline_plot
 from kcopilot.tui.text import (
     ACCENT,
     BAD,
@@ -30,27 +36,30 @@ from kcopilot.tui.text import (
 )
 from kcopilot.tui.widgets.page import Page
 
-_MOST_KERNELS = 30
-_MOST_STALLS = 3
+_PLOT_ROWS = 9
 
 
 class ProfilePane(Pane):
     TITLE = "Profile"
     ABOUT = (
-        "The attempt named in the title against the card's peaks and the baselines, its bottleneck, and each "
-        "kernel that it launches. On a GPU, the bottom edge shows the card's live state."
+        "The attempt named in the title against the card's peaks and the baselines, what changed since its "
+        "parent, its bottleneck, each workload and kernel, and the roofline plot. On a GPU, the "
+        "bottom edge shows the card's live state."
     )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,p", "roofline", "roofline", tooltip="See the roofline plot at full size"),
+    ]
 
-    def __init__(self, number: int, link: Link) -> None:
-        super().__init__(number, link)
+    def __init__(self, number: int, follower: Follower) -> None:
+        super().__init__(number, follower)
         self._page = Page()
 
     def compose(self) -> ComposeResult:
         yield self._page
 
     def show(self, snapshot: Snapshot) -> None:
-        if snapshot.gpu != (self.snapshot.gpu if self.snapshot else None):
-            self.border_subtitle = _gpu_state(snapshot.gpu) if snapshot.gpu else None
+        if snapshot.gpus != (self.snapshot.gpus if self.snapshot else {}):
+            self.border_subtitle = _gpu_states(snapshot.gpus) if snapshot.gpus else None
         super().show(snapshot)
 
     def inputs(self, snapshot: Snapshot) -> object:
@@ -66,6 +75,7 @@ class ProfilePane(Pane):
         self.entitle(
             f"#{attempt.number}",
             (profile.source, WARN if profile.source == "estimated" else ""),
+            "with backward" if attempt.timing.backward else None,
             (f"#{judged.number} has none", MUTED) if judged and judged.number != attempt.number else None,
         )
         summary = figures.marked(snapshot.diagnosis.summary, profile.source) if snapshot.diagnosis else ""
@@ -74,11 +84,28 @@ class ProfilePane(Pane):
             [
                 *_peaks(profile),
                 *_baselines(attempt.number, attempt.timing, profile),
+                *_since_parent(attempt, snapshot.history.attempt(attempt.parent)),
                 paragraph((state + colon, "bold"), rest),
-                *_kernels(profile),
+                *_workloads(attempt.timing),
+                *kernel_blocks(profile),
                 *map(note, profile.notes),
+                heading("Roofline"),
+                *_roofline(snapshot.session, attempt, _PLOT_ROWS),
             ]
         )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self.snapshot and self.snapshot.profiled)
+
+    def action_roofline(self) -> None:
+        snapshot = self.snapshot
+        assert snapshot and snapshot.profiled
+        blocks = _roofline(snapshot.session, snapshot.profiled, max(self.app.size.height - 9, _PLOT_ROWS))
+        if snapshot.gpus:
+            blocks += [
+                paragraph(_gpu_state(gpu), lead=(f"{site}  ", MUTED)) for site, gpu in snapshot.gpus.items()
+            ]
+        self.app.push_screen(Reader(f"Roofline of #{snapshot.profiled.number}", blocks))
 
 
 def profile_in_a_line(snapshot: Snapshot) -> Content:
@@ -135,57 +162,65 @@ def _baselines(number: int, timing: Timing, profile: Profile) -> Iterator[Block]
             yield paragraph((why, MUTED), lead="compile  ")
 
 
-def _kernels(profile: Profile) -> Iterator[Block]:
-    total = sum(kernel.time_ms for kernel in profile.kernels)
-    for kernel in profile.kernels[:_MOST_KERNELS]:
-        launches = f" ×{kernel.launches}" if kernel.launches > 1 else ""
-        name = line((kernel.name, f"bold {ACCENT}" if kernel.own else ""), (launches, MUTED))
-        share = figures.percent(100 * kernel.time_ms / total, profile.source) if total else ""
-        yield spread(name, line(figures.duration(kernel.time_ms, profile.source), (f" {share:>5}", MUTED)))
-        if resources := _resources(kernel):
-            yield paragraph(resources, lead="  ")
-        if kernel.counters:
-            yield from _counters(kernel.counters)
-    if len(profile.kernels) > _MOST_KERNELS:
-        yield note(f"And {figures.counted(len(profile.kernels) - _MOST_KERNELS, 'faster kernel')}.")
+def _since_parent(attempt: Attempt, parent: Attempt | None) -> Iterator[Block]:
+    """The time, and whichever figures of the slowest kernel have moved."""
+    now, then = (a.evaluation.profile if a and a.evaluation else None for a in (attempt, parent))
+    if not (parent and parent.timing and attempt.timing and now and then):
+        return
+    timing, change = attempt.timing, attempt.timing.candidate_ms / parent.timing.candidate_ms - 1
+    colour = GOOD if timing.beats(parent.timing) else BAD if parent.timing.beats(timing) else ""
+    noise = " (noise)" if not colour and timing.source == "measured" else ""
+    parts = [line("time ", (f"{figures.mark(timing.source)}{change:+.1%}", colour), (noise, MUTED))]
+    before = _readings(then)
+    for name, value in _readings(now).items():
+        if before.get(name, value) != value:
+            parts.append(line(f"{name} ", (f"{before[name]}→", MUTED), value))
+    yield paragraph(joined(parts), lead=(f"{f'since #{parent.number}':<8} ", MUTED))
 
 
-def _resources(kernel: KernelProfile) -> Content:
-    parts: list[Part] = [] if kernel.own else [("library", MUTED)]
-    if kernel.registers is not None:
-        parts.append(f"{kernel.registers} regs")
-    if kernel.spill_bytes is not None:
-        spilled = (f"{figures.size(kernel.spill_bytes)} spilled", BAD)
-        parts.append(spilled if kernel.spill_bytes else "no spills")
-    if kernel.occupancy_pct is not None:
-        limited = kernel.occupancy_limit and kernel.occupancy_pct < 100
-        limit = f" ({kernel.occupancy_limit})" if limited else ""
-        parts.append(f"{kernel.occupancy_pct:.0f}% occupancy{limit}")
-    if kernel.shared_bytes:
-        parts.append(f"{figures.size(kernel.shared_bytes)} shared")
-    return joined(parts)
+def _readings(profile: Profile) -> dict[str, str]:
+    shares = {"memory": profile.bandwidth_pct, "compute": profile.compute_pct}
+    readings = {name: figures.percent(share, profile.source) for name, share in shares.items() if share}
+    readings["kernels"] = str(len(profile.kernels))
+    for kernel in profile.kernels[:1]:
+        if kernel.registers is not None:
+            readings["regs"] = str(kernel.registers)
+        if kernel.spill_bytes is not None:
+            readings["spills"] = figures.size(kernel.spill_bytes)
+        if kernel.occupancy_pct is not None:
+            readings["occupancy"] = f"{kernel.occupancy_pct:.0f}%"
+    return readings
 
 
-def _counters(counters: Counters) -> Iterator[Block]:
-    shares = {
-        "DRAM": counters.dram_pct,
-        "L2": counters.l2_pct,
-        "L1": counters.l1_pct,
-        "SM": counters.sm_pct,
-        "achieved occupancy": counters.occupancy_pct,
-        "L1 hits": counters.l1_hit_pct,
-        "L2 hits": counters.l2_hit_pct,
-        "divergent branches": counters.divergent_branches_pct,
-    }
-    yield heading("  Nsight Compute")
-    yield paragraph(
-        joined(f"{name} {pct:.0f}%" for name, pct in shares.items() if pct is not None), lead="  "
-    )
-    if stalls := sorted(counters.stalls.items(), key=lambda stall: -stall[1])[:_MOST_STALLS]:
-        yield paragraph(joined(f"{name} {share:.0%}" for name, share in stalls), lead=("  stalls ", MUTED))
-    for found in counters.lines:
-        samples = (f" ({found.samples_pct:.0f}% of samples)", MUTED)
-        yield paragraph(found.finding, samples, lead=(f"  line {found.line} ", WARN))
+def _workloads(timing: Timing) -> Iterator[Block]:
+    """The figures above them are their weighted mean."""
+    if not timing.workloads:
+        return
+    total = sum(workload.weight for workload in timing.workloads)
+    yield spread(line(("workload, weight", MUTED)), line((f"{'time':>9}{'eager':>8}{'compile':>8}", MUTED)))
+    for each in timing.workloads:
+        against = (
+            figures.ratio(each.compile_ms / each.candidate_ms, timing.source) if each.compile_ms else "-"
+        )
+        speedup = (f"{figures.ratio(each.speedup, timing.source):>8}", GOOD if each.beats() else WARN)
+        times = line(f"{figures.duration(each.candidate_ms, timing.source):>9}", speedup, f"{against:>8}")
+        yield spread(line(each.name, (f" {each.weight / total:.0%}", MUTED)), times)
+
+
+def _roofline(session: Session, attempt: Attempt, height: int) -> list[Block]:
+    timing = attempt.timing
+    assert session.spec and session.machine and timing
+    contenders = [Contender(f"#{attempt.number}", timing.candidate_ms, f"bold {GOOD}")]
+    contenders += [Contender("compile", timing.compile_ms, WARN)] if timing.compile_ms else []
+    contenders.append(Contender("eager", timing.eager_ms, ""))
+    return roofline_plot(session.spec, session.machine.gpu, contenders, timing.source, height)
+
+
+def _gpu_states(states: dict[str, GpuState]) -> Content:
+    if len(states) == 1:
+        return _gpu_state(*states.values())
+    loads = (f"{'?' if s.utilisation_pct is None else s.utilisation_pct}%" for s in states.values())
+    return line(f"{len(states)} GPUs ", " ".join(loads))
 
 
 def _gpu_state(state: GpuState) -> Content:

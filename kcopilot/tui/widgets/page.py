@@ -1,7 +1,7 @@
 """Scrollable text, made of blocks that are laid out again whenever the width changes."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 
 from textual import work
@@ -75,3 +75,20 @@ class LongPage(Page):
 
 def _rows_of(blocks: list[Block], width: int) -> list[list[Content]]:
     return [list(block(width)) for block in blocks]
+
+
+class Figure(Page):
+    """A picture that fills the widget, and is drawn again when either of its sides changes."""
+
+    def __init__(self, *, id: str) -> None:
+        super().__init__(id=id, focusable=False)
+        self._height = 0
+
+    def draw(self, picture: Callable[[int], Block]) -> None:
+        """`picture` is given the height."""
+        self.show([lambda width: picture(self.size.height)(width)])
+
+    def on_resize(self) -> None:
+        if self.size.height != self._height:
+            self._height = self.size.height
+            self._lay_out()

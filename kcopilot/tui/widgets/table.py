@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Generic, TypeVar
 
 from textual import events
@@ -9,7 +10,7 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.message import Message
 
-from kcopilot.tui.text import ACCENT, MUTED, Part, cell, line
+from kcopilot.tui.text import ACCENT, MUTED, Part, cell, line, paragraph
 from kcopilot.tui.widgets.canvas import Canvas
 
 Item = TypeVar("Item")
@@ -33,9 +34,15 @@ class Table(Canvas, Generic[Item]):
         """The engineer has put the cursor on a row."""
 
     def __init__(
-        self, columns: Sequence[Column[Item]], key: Callable[[Item], Hashable], *, id: str | None = None
+        self,
+        columns: Sequence[Column[Item]],
+        key: Callable[[Item], Hashable],
+        *,
+        id: str | None = None,
+        headed: bool = True,
     ) -> None:
         super().__init__(id=id)
+        self._heading = int(headed)
         self.items: Sequence[Item] = []
         self.cursor = 0
         self._columns = columns
@@ -52,23 +59,29 @@ class Table(Canvas, Generic[Item]):
         found = (index for index, item in enumerate(items) if self._key(item) == wanted)
         cursor = next(found, max(min(self.cursor, len(items) - 1), 0))
         self.items, self._why_empty = items, why_empty
-        self.virtual_size = Size(0, len(items) + 1)
+        self.virtual_size = Size(0, len(items) + self._heading)
         if cursor != self.cursor:
             self._put_cursor(cursor)
         self.refresh()
 
+    def set_columns(self, columns: Sequence[Column[Item]]) -> None:
+        self._columns = columns
+        self.refresh()
+
     def row_at(self, y: int) -> Content:
         if not self.items:
-            return line(" ", (self._why_empty, MUTED)) if y == 0 else Content()
-        if y == 0:
+            return next(
+                islice(paragraph((self._why_empty, MUTED), lead=" ")(self.columns), y, None), Content()
+            )
+        if y < self._heading:
             return line(" ", self._cells(lambda column: column.title)).stylize(MUTED)
-        index = self.scroll_offset.y + y - 1
+        index = self.scroll_offset.y + y - self._heading
         if index >= len(self.items):
             return Content()
         row = self._cells(lambda column: column.value(self.items[index]))
         if index != self.cursor:
             return line(" ", row)
-        tint = "bold on $primary 25%" if self.has_focus else "on $foreground 8%"
+        tint = "bold on $primary 25%" if self.has_focus or not self.can_focus else "on $foreground 8%"
         return line(("▌", ACCENT), row).stylize_before(tint)
 
     def action_move(self, rows: int) -> None:
@@ -78,8 +91,8 @@ class Table(Canvas, Generic[Item]):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and 0 < offset.y <= len(self.items) - self.scroll_offset.y:
-            self.action_move(self.scroll_offset.y + offset.y - 1 - self.cursor)
+        if offset and 0 <= offset.y - self._heading < len(self.items) - self.scroll_offset.y:
+            self.action_move(self.scroll_offset.y + offset.y - self._heading - self.cursor)
             if event.chain == 2:
                 self.app.simulate_key("enter")
 
@@ -88,7 +101,7 @@ class Table(Canvas, Generic[Item]):
 
     def _put_cursor(self, index: int) -> None:
         self.cursor = index
-        in_sight = max(self.size.height - 1, 1)
+        in_sight = max(self.size.height - self._heading, 1)
         top = min(max(self.scroll_offset.y, index - in_sight + 1), index)
         self.scroll_to(y=top, animate=False, force=True)
         self.refresh()
