@@ -24,6 +24,7 @@ _COMMANDS = {
     "resume": "run",
     "sessions": "sessions",
     "replay": "replay",
+    "learn": "learn",
     "bench": "bench",
     "prompt": "external",
     "reply": "external",

@@ -3,6 +3,7 @@
 Every figure here is given both by a GPU and, without one, by the compiler or the estimate.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -27,7 +28,9 @@ class Figure:
             return None
         about = "~" if self.timed and evaluation.timing.source == "estimated" else ""
         places = 0 if value >= 20 or value == int(value) else 2 if self.unit == "x" else 1
-        return f"{about}{value:,.{places}f}{self.unit}"
+        # Rounded down, so that 59.9 does not read as the 60 that it misses.
+        shown = math.floor(round(value * 10**places, 6)) / 10**places
+        return f"{about}{shown:,.{places}f}{self.unit}"
 
 
 def _worst(

@@ -15,8 +15,8 @@ from kcopilot.tui.course.help import HOW, course_help
 from kcopilot.tui.course.lesson_screen import LessonScreen
 from kcopilot.tui.course.prose import prose
 from kcopilot.tui.dialogs import Reader
+from kcopilot.tui.errors import describe_error
 from kcopilot.tui.figures import counted
-from kcopilot.tui.live.link import describe_error
 from kcopilot.tui.text import ACCENT, BAD, GOOD, MUTED, WARN, Part, blank, joined, line, paragraph
 from kcopilot.tui.widgets.keybar import KeyBar
 from kcopilot.tui.widgets.page import Page

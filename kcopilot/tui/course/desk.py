@@ -10,7 +10,7 @@ from kcopilot.learn.lesson import Choice, Question
 from kcopilot.learn.recorded import Recording, read_recording
 from kcopilot.learn.study import Study, latest_checks, predictions
 from kcopilot.store.progress import Check, Kernel, Progress
-from kcopilot.tui.live.link import describe_error
+from kcopilot.tui.errors import describe_error
 
 _SAVE_AFTER_SECONDS = 0.5
 
@@ -48,6 +48,10 @@ class Desk:
         return self.passed or self.progress.solution_seen
 
     @property
+    def is_idle(self) -> bool:
+        return self._judging is None or self._judging.done()
+
+    @property
     def latest(self) -> Check | None:
         """The check of the draft as it stands, or else the learner's last."""
         own = [check for kernel, check in self.checks.items() if kernel != "solution"]
@@ -80,7 +84,7 @@ class Desk:
         """Waits its turn. Asking again meanwhile replaces the request that waits."""
         sources = {"starter": self.lesson.starter, "yours": self.draft, "solution": self.lesson.solution}
         self._queue[kernel] = sources[kernel]
-        if self._judging is None or self._judging.done():
+        if self.is_idle:
             self._judging = asyncio.create_task(self._judge_all())
 
     def check_once(self, kernel: Kernel) -> None:

@@ -20,8 +20,8 @@ from kcopilot.tui.course.kernel_editor import KernelEditor
 from kcopilot.tui.course.result import headline, result
 from kcopilot.tui.course.steps import Step
 from kcopilot.tui.dialogs import Reader
+from kcopilot.tui.errors import describe_error
 from kcopilot.tui.listing import listing_of
-from kcopilot.tui.live.link import describe_error
 from kcopilot.tui.text import ACCENT, MUTED, blank, joined, line, paragraph, spread
 from kcopilot.tui.widgets.keybar import KeyBar
 from kcopilot.tui.widgets.page import Page

@@ -45,7 +45,12 @@ def asking(question: Question, cursor: int) -> Iterator[Block]:
             yield flowing(answer.stylize_before(f"bold {ACCENT}"), lead=("● ", ACCENT))
         else:
             yield flowing(answer, lead=("○ ", MUTED))
-    yield from (blank, note("Work it out, then choose with ↑↓ and enter. A wrong guess costs nothing."))
+    yield from (
+        blank,
+        note("Work it out, then choose with ↑↓ and enter. A wrong guess costs nothing."),
+        blank,
+    )
+    yield from (prompt("1", "Read the text again"), prompt("e", "Look through the starter"))
 
 
 def explaining(question: Question, chosen: Choice, is_last: bool) -> Iterator[Block]:
