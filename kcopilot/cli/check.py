@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 from kcopilot.cli.options import JUDGING, MACHINES, takes
 from kcopilot.cli.shared import JsonOption, input_path, plain, print_json, stderr, stdout
-from kcopilot.core.evaluation import Evaluation, KernelProfile, Profile, Timing, Verdict
+from kcopilot.core.evaluation import Evaluation, KernelProfile, Profile, Timing, Verdict, WorkloadTiming
 from kcopilot.core.settings import Settings
 from kcopilot.core.textfile import read_text
 from kcopilot.evaluation.evaluator import Evaluator
@@ -18,7 +18,6 @@ from kcopilot.evaluation.sites import find_sites
 from kcopilot.evaluation.tasks import load_task
 
 _KERNELS_SHOWN = 8
-_JSON_KEYS = {"verdict", "message", "checked_on", "line", "log", "warnings"}
 
 
 @takes(JUDGING, MACHINES)
@@ -37,15 +36,14 @@ def check(
         Evaluator(loaded, settings.judge_options(), find_sites(settings.site_options())[0]) as evaluator,
         stderr.status("loading the task") as status,
     ):
-        _, spec = evaluator.open()
+        _, spec = evaluator.open(on_stage=status.update)
         evaluation = evaluator.evaluate(source, on_stage=status.update, wait_for_compile=True)
         if ncu:
             status.update("running Nsight Compute")
             evaluation = evaluator.deepen(source, evaluation)
     evaluation = evaluation.model_copy(update={"warnings": spec.notes + evaluation.warnings})
     if as_json:
-        timing = evaluation.timing.as_json() if evaluation.timing else None
-        print_json(evaluation.model_dump(mode="json", include=_JSON_KEYS) | {"timing": timing})
+        print_json(evaluation.as_json())
     else:
         _show(evaluation)
     raise Exit(0 if evaluation.verdict is Verdict.CORRECT else 1)
@@ -55,6 +53,8 @@ def _show(evaluation: Evaluation) -> None:
     colour = {Verdict.CORRECT: "green", Verdict.NO_KERNEL: "yellow", Verdict.UNVERIFIED: "yellow"}
     verdict = (evaluation.verdict.value, f"bold {colour.get(evaluation.verdict, 'red')}")
     stdout.print(Text.assemble(verdict, ": ", plain(evaluation.message)))
+    if evaluation.workloads:
+        stdout.print("", _workload_table(evaluation), soft_wrap=False)
     if evaluation.timing:
         stdout.print("\n" + "\n".join(_timing_lines(evaluation.timing)))
     if evaluation.profile:
@@ -65,12 +65,44 @@ def _show(evaluation: Evaluation) -> None:
         stdout.print(f"note: {plain(warning)}", style="yellow")
 
 
+def _workload_table(evaluation: Evaluation) -> Table:
+    timings = {times.name: times for times in evaluation.timing.workloads} if evaluation.timing else {}
+    rows = [
+        {"workload": workload.name, "verdict": workload.verdict.value if workload.verdict else "not tried"}
+        | (_workload_cells(timings[workload.name]) if workload.name in timings else {})
+        for workload in evaluation.workloads
+    ]
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    table = Table(*columns, box=None)
+    for row in rows:
+        table.add_row(*(Text(plain(row.get(column, ""))) for column in columns))
+    return table
+
+
+def _workload_cells(times: WorkloadTiming) -> dict[str, str]:
+    def speedup(other_ms: float, interval: tuple[float, float] | None) -> str:
+        spread = f" ({interval[0]:.2f}-{interval[1]:.2f})" if interval else ""
+        return f"{other_ms / times.candidate_ms:.2f}x{spread}"
+
+    cells = {
+        "weight": f"{times.weight:g}",
+        "ms" if times.interval else "estimated ms": f"{times.candidate_ms:.4g}",
+        "over eager": speedup(times.eager_ms, times.interval),
+    }
+    if times.compile_ms:
+        cells["over torch.compile"] = speedup(times.compile_ms, times.compile_interval)
+    return cells
+
+
 def _timing_lines(timing: Timing) -> Iterator[str]:
+    how = [f"precision: {timing.precision}"]
+    how += ["forward plus backward"] * timing.backward + ["weighted mean"] * bool(timing.workloads)
     if timing.interval is None:
-        yield f"Estimated for the {timing.gpu}, not measured (precision: {timing.precision})"
+        yield f"Estimated for the {timing.gpu}, not measured ({'; '.join(how)})"
         spread = ""
     else:
-        yield f"Measured on the {timing.gpu}, median of {timing.calls} calls (precision: {timing.precision})"
+        medians = "medians" if timing.workloads else "median"
+        yield f"Measured on the {timing.gpu}, {medians} of {timing.calls} calls ({'; '.join(how)})"
         tie = not timing.beats() and timing.interval[1] > 0.99
         spread = f"  (95%: {timing.interval[0]:.3f} to {timing.interval[1]:.3f}{'; a tie' if tie else ''})"
     yield f"  candidate      {timing.candidate_ms:9.4g} ms"

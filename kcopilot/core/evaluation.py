@@ -80,6 +80,16 @@ class WorkloadVerdict(Record):
     """None when a failure elsewhere came before it was tried."""
 
 
+class OutputError(Record):
+    """The largest |actual - expected| / (scale + |expected|) over every trial and workload."""
+
+    name: str
+    """Such as `output`, `output[1]` or `gradient of weight`."""
+    error: float
+    allowed: float
+    """In the trial where that error was seen."""
+
+
 class KernelCode(Record):
     """What the compiler made of one kernel. For an AMD target, `sass` is its assembly and `ptx` is empty."""
 
@@ -159,5 +169,12 @@ class Evaluation(Record):
     profile: Profile | None = None
     workloads: list[WorkloadVerdict] = []
     """The task's WORKLOADS in its order, then the nearby shape. Empty unless it lists some."""
+    errors: list[OutputError] = []
+    """Of each floating output and gradient. Only a re-measurement has them."""
     warnings: list[str] = []
     seconds: float = 0.0
+
+    def as_json(self) -> dict[str, Any]:
+        """What `check --json` prints."""
+        keys = {"verdict", "message", "checked_on", "line", "log", "warnings", "workloads"}
+        return self.model_dump(mode="json", include=keys) | {"timing": self.timing and self.timing.as_json()}

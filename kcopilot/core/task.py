@@ -102,6 +102,7 @@ class Workload(Record):
     outputs: list[TensorSpec] = []
     bytes_moved: int = 0
     flops: int = 0
+    checked_shapes: list[list[int]] | None = None
 
 
 class TaskSpec(Record):

@@ -71,7 +71,7 @@ class Evaluator:
     def remeasure(
         self, source: str, *, on_stage: OnStage = None, wait_for_compile: bool = False
     ) -> Evaluation:
-        """A second opinion, from a fresh process and more timed calls."""
+        """A second opinion, from a fresh process and more timed calls. It also measures the errors."""
         return self._judge(source, on_stage, thorough=True, wait_for_compile=wait_for_compile)
 
     def deepen(self, source: str, evaluation: Evaluation, *, on_stage: OnStage = None) -> Evaluation:
@@ -114,7 +114,7 @@ class Evaluator:
         self._disconnect()
 
     def _task_source(self) -> dict[str, Any]:
-        how = self._options.model_dump(include={"precision", "sizes"})
+        how = self._options.model_dump(include={"precision", "sizes", "backward"})
         return how | {"source": self._task.source, "path": self._task.path}
 
     def _judge(self, source: str, on_stage: OnStage, **how: bool) -> Evaluation:

@@ -3,36 +3,20 @@
 import re
 from typing import Any
 
-from kcopilot.analysis.estimate import Build, estimate_eager_ms, estimate_kernels
-from kcopilot.analysis.occupancy import with_occupancy
-from kcopilot.analysis.roofline import profile_of, roofline_ms
-from kcopilot.core.evaluation import Evaluation, KernelProfile, Timing, Verdict
+from kcopilot.analysis.estimate import Build
+from kcopilot.core.evaluation import Evaluation, OutputError, Verdict, WorkloadVerdict
 from kcopilot.core.task import Machine, Precision, TaskSpec
+from kcopilot.evaluation.figures import read_figures
 
 
 def read_report(report: dict[str, Any], machine: Machine, spec: TaskSpec, precision: Precision) -> Evaluation:
     verdict, gpu = Verdict(report["verdict"]), machine.gpu
-    figures = report.get("timing")
-    kernels = [KernelProfile(**kernel) for kernel in report.get("kernels", [])]
-    if verdict.matches_reference and "build" in report:
-        build = Build(**report["build"])
-        kernels = estimate_kernels(build, gpu)
-        candidate_ms = sum(kernel.time_ms for kernel in kernels)
-        eager_ms = estimate_eager_ms(build, gpu)
-        if candidate_ms and eager_ms:
-            figures = {"candidate_ms": candidate_ms, "eager_ms": eager_ms, "speedup": eager_ms / candidate_ms}
-
     timing = profile = None
-    warnings = list(report["warnings"])
-    if figures and verdict.matches_reference:
-        timing = Timing(source=machine.source, gpu=gpu.name, precision=precision, **figures)
-        profile = profile_of([with_occupancy(kernel, gpu) for kernel in kernels], timing, spec, gpu)
-        floor = roofline_ms(spec, gpu)
-        if timing.source == "measured" and floor and timing.candidate_ms < floor:
-            warnings.append(
-                f"Its {timing.candidate_ms:.3g} ms are under the roofline of {floor:.3g} ms, so it skips "
-                "work that the task appears to need. Make sure that the shortcut holds for every input."
-            )
+    warnings, errors = list(report["warnings"]), []
+    if verdict.matches_reference:
+        timing, profile, doubts = read_figures(report, machine, spec, precision)
+        warnings += doubts
+        errors = [OutputError(name=name, **seen) for name, seen in report.get("errors", {}).items()]
     ran = report.get("ran") and verdict not in (Verdict.BUILD_ERROR, Verdict.UNVERIFIED)
     return Evaluation(
         verdict=verdict,
@@ -42,18 +26,35 @@ def read_report(report: dict[str, Any], machine: Machine, spec: TaskSpec, precis
         log="\n".join(filter(None, [report.get("log"), report["output"]])),
         timing=timing,
         profile=profile,
-        warnings=warnings,
+        workloads=_verdicts(report["workloads"], spec),
+        errors=errors,
+        warnings=list(dict.fromkeys(warnings)),
     )
+
+
+def _verdicts(findings: dict[str, Any], spec: TaskSpec) -> list[WorkloadVerdict]:
+    names = dict.fromkeys([*(workload.name for workload in spec.workloads), *filter(None, findings)])
+    return [WorkloadVerdict(name=name, verdict=findings.get(name, {}).get("verdict")) for name in names]
+
+
+def _extent(report: dict[str, Any], machine: Machine, spec: TaskSpec) -> str:
+    """Where and on what it was found to match."""
+    extent = f"on the {machine.gpu.name}" if machine.source == "measured" else "in Triton's interpreter"
+    if count := len(spec.workloads):
+        extent += f", at {'its one workload' if count == 1 else f'all {count} workloads'}"
+        extent += " and a nearby shape" if len(report["workloads"]) > count else ""
+    shrunk = [workload.checked_shapes for workload in spec.workloads] or [spec.checked_shapes]
+    if any(shrunk):
+        versions = (", ".join(map(str, shapes)) for shapes in [*shrunk, *spec.further_shapes] if shapes)
+        extent += f", on inputs shrunk to {' and to '.join(versions)}"
+    return extent
 
 
 def _message(verdict: Verdict, report: dict[str, Any], machine: Machine, spec: TaskSpec) -> str:
     if verdict.matches_reference:
-        where = f"on the {machine.gpu.name}" if machine.source == "measured" else "in Triton's interpreter"
-        if spec.checked_shapes:
-            versions = (", ".join(map(str, shapes)) for shapes in [spec.checked_shapes, *spec.further_shapes])
-            where += f", on inputs shrunk to {' and to '.join(versions)}"
+        gradients = ", every gradient included," if spec.gradients else ""
         idle = ", but no kernel of its own contributes to the result" if verdict is Verdict.NO_KERNEL else ""
-        return f"It matches the reference {where}{idle}."
+        return f"It matches the reference{gradients} {_extent(report, machine, spec)}{idle}."
     message = str(report["message"])
     if verdict is Verdict.BUILD_ERROR and re.search(
         "PassManager::run failed|error encountered during parsing", message
@@ -61,8 +62,9 @@ def _message(verdict: Verdict, report: dict[str, Any], machine: Machine, spec: T
         # Triton's back end prints its reason and raises only that it failed.
         reason = re.search(r"error: (.+)", report["output"])
         return f"{message}: {reason[1][:400]}" if reason else message
-    if verdict is Verdict.UNVERIFIED and "build" in report:
-        built = Build(**report["build"]).cuda_launches
+    if verdict is Verdict.UNVERIFIED:
+        builds = [Build(**found["build"]) for found in report["workloads"].values() if "build" in found]
+        built = [launch for build in builds for launch in build.cuda_launches]
         usage = {
             f" {k.name}: {k.registers} registers, {k.spill_bytes} bytes spilled, {k.shared_bytes} shared."
             for k in built

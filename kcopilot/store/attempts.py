@@ -9,9 +9,10 @@ from kcopilot.core.session import Attempt
 from kcopilot.core.task import Machine, Precision
 from kcopilot.store.rows import insert, select
 
-_ONLY_CASE = {"workload": "default", "pass": "forward"}
+# The row for the task as a whole has a name that no workload can have.
+_WHOLE_TASK = "*"
 _RESULTS = """
-    evaluations LEFT JOIN (SELECT * FROM measurements WHERE workload = :workload AND pass = :pass)
+    evaluations LEFT JOIN (SELECT * FROM measurements WHERE workload = :workload)
     USING (session, attempt, source, gpu, toolchain, precision)
 """
 _HERE = "(source = :source AND gpu = :gpu AND toolchain = :toolchain)"
@@ -40,9 +41,15 @@ class Attempts:
             "promoted": promoted,
             "evaluation": evaluation.model_dump_json(exclude={"timing", "profile"}),
         }
-        figures = {"timing": evaluation.timing, "profile": evaluation.profile}
         insert(self._db, "evaluations", key | verdict, replace=True)
-        insert(self._db, "measurements", key | _ONLY_CASE | figures, replace=True)
+        self._db.execute(f"DELETE FROM measurements WHERE {' AND '.join(f'{k} = :{k}' for k in key)}", key)
+        timing = evaluation.timing
+        # The backward pass is timed together with the forward pass that it needs.
+        case = key | {"pass": "backward" if timing and timing.backward else "forward"}
+        whole = {"workload": _WHOLE_TASK, "timing": timing, "profile": evaluation.profile}
+        insert(self._db, "measurements", case | whole)
+        for workload in timing.workloads if timing else []:
+            insert(self._db, "measurements", case | {"workload": workload.name, "timing": workload})
 
     def all(self, machine: Machine | None, first: int = 1) -> list[Attempt]:
         """Those numbered `first` and up, as `machine` sees them.
@@ -80,4 +87,4 @@ class Attempts:
         }
 
     def _parameters(self, machine: Machine) -> dict[str, Any]:
-        return _key(machine) | _ONLY_CASE | {"session": self._session}
+        return _key(machine) | {"workload": _WHOLE_TASK, "session": self._session}

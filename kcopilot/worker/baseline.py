@@ -10,15 +10,19 @@ from torch._dynamo.callback import callback_handler, on_compile_end, on_compile_
 
 from .child import Child
 from .locking import gpu_lock
+from .passes import run_pass
 from .protocol import Rejection
 from .reference import Reference
-from .tasks import TaskSource
+from .source import TaskSource
 
 WARM_UP_CALLS = 3
 
 
-def compile_reference(source: TaskSource, mode: str | None, uuid: str | None) -> nn.Module:
-    """Runs in the baseline's runner. The GPU lock is let go while the compiler works on the CPU."""
+def compile_references(sources: list[TaskSource], mode: str | None, uuid: str | None) -> list[nn.Module]:
+    """One for each workload, and specialised to its shapes, which is torch.compile at its best.
+
+    Runs in the baseline's runner. The GPU lock is let go while the compiler works on the CPU.
+    """
     from torch._inductor.runtime.benchmarking import benchmarker
 
     lock = contextlib.ExitStack()
@@ -34,18 +38,30 @@ def compile_reference(source: TaskSource, mode: str | None, uuid: str | None) ->
     benchmarker.benchmark_gpu = benchmark_with_lock  # type: ignore[method-assign]
     on_compile_start(lambda _: lock.close())
     on_compile_end(take_lock)
+    references: list[Reference] = []
+    models = []
+    several = len(sources) > 1
+    if several:
+        # Past this limit it would quietly run eagerly.
+        torch._dynamo.config.recompile_limit *= len(sources)
     with lock:
         take_lock()
-        reference = Reference(source, torch.device("cuda"))
-        compiled = torch.compile(reference.model, mode=mode)
-        inputs = reference.task.inputs(0)
-        for _ in range(WARM_UP_CALLS):
-            compiled(*inputs)
-        del inputs
-        torch.cuda.synchronize()
-        torch.cuda.empty_cache()
+        for source in sources:
+            references.append(reference := Reference(source, torch.device("cuda")))
+            if reference is not references[0]:
+                reference.share_weights(references[0])
+            compiled = cast(
+                nn.Module, torch.compile(reference.model, mode=mode, dynamic=False if several else None)
+            )
+            inputs = reference.task.inputs(0)
+            for _ in range(WARM_UP_CALLS):
+                run_pass(reference.task, compiled, inputs)
+            del inputs
+            torch.cuda.synchronize()
+            torch.cuda.empty_cache()
+            models.append(compiled)
     callback_handler.clear()
-    return cast(nn.Module, compiled)
+    return models
 
 
 class Baseline:
@@ -56,6 +72,13 @@ class Baseline:
         self.runner = start_runner()
         self.runner.post("compile", mode=mode)
         self._replies_due = 2
+        self._workload = 0
+
+    def switch(self, workload: int) -> None:
+        with self.guarded():
+            if workload != self._workload and not self.failure:
+                self.runner.ask("switch", index=workload)
+                self._workload = workload
 
     def ready(self, wait: bool) -> bool:
         with self.guarded():

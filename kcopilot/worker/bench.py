@@ -1,6 +1,7 @@
 """All that the judge sets up once for a task, and uses for every candidate."""
 
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -17,6 +18,7 @@ from .sharing import Arena
 from .shrink import shrink
 from .stopwatch import Stopwatch
 from .weights import manifest
+from .workloads import different_models
 
 # Where a float64 copy of the reference stops being quick.
 CALIBRATION_ELEMENTS, CALIBRATION_FLOPS = 2**25, 2**36
@@ -33,35 +35,48 @@ def comfortable_bytes(sketches: list[Outline]) -> int:
 
 class Bench:
     def __init__(
-        self, sketch: Outline, options: Json, gpu: Json, card: Card | None, nursery: Nursery, scratch: Path
+        self,
+        sketch: Outline,
+        options: Json,
+        gpu: Json,
+        card: Card | None,
+        nursery: Nursery,
+        scratch: Path,
+        sibling: "Bench | None" = None,
     ) -> None:
-        """`sketch` is the task at the sizes that are run here."""
+        """`sketch` is the task at the sizes that are run here. `sibling` is another workload's bench."""
         self.sketch, self.gpu, self.card, self._nursery = sketch, gpu, card, nursery
         self.uuid = card.uuid if card else None
         self.device = torch.device("cuda" if card else "cpu")
         self.short_of_memory = card is not None and self._check_memory()
         if card:
-            self.stopwatch = Stopwatch()
-        self.reference = Reference(sketch.task.spec, self.device)
+            self.stopwatch: Stopwatch = sibling.stopwatch if sibling else Stopwatch(sketch.task.spec.backward)
+        self.reference: Reference = Reference(sketch.task.spec, self.device)
         inputs = self.reference.task.inputs(0)
         largest = max(8 * SPOT_CHECK, *(tensor.nbytes for tensor in sketch.outputs + sketch.weights))
         self.arena = Arena.create(inputs, largest, self.device, scratch)
         self.arena.publish(inputs)
         del inputs
-        self.weights = manifest(self.reference.model, self.reference.former_constants)
+        self.weights: Json = manifest(self.reference.model, self.reference.former_constants)
+        if sibling:
+            if self.weights != sibling.weights:
+                raise different_models("The workloads")
+            self.reference.share_weights(sibling.reference)
         self.changes_inputs = self.reference.changes_inputs()
         self.calibration = Calibration(
             self.reference, self._small_reference(), sketch, options["atol"], options["rtol"]
         )
         self.free_cache()
 
-    def start_runner(self) -> Child:
-        """Its first reply says that it is ready."""
+    def start_runner(self, others: Sequence["Bench"] = ()) -> Child:
+        """Its first reply says that it is ready. It can switch to the `others`, which count from 1."""
         runner = Child(self._nursery)
         runner.post(
             "attach",
-            task=dataclasses.asdict(self.sketch.task.spec),
-            arena=self.arena.ticket,
+            workloads=[
+                {"task": dataclasses.asdict(bench.sketch.task.spec), "arena": bench.arena.ticket}
+                for bench in (self, *others)
+            ],
             gpu=self.gpu,
             uuid=self.uuid,
             libraries=sorted({call["name"] for call in self.sketch.costs.calls if call["flops"]}),

@@ -1,4 +1,4 @@
-"""Without a GPU: compiles every launch of one forward pass for the target, and runs none."""
+"""Without a GPU: compiles every launch of one call for the target, and runs none."""
 
 import itertools
 from typing import Any
@@ -10,9 +10,11 @@ from .candidate import import_candidate, prepare
 from .costs import CostCounter, is_custom, look_inside
 from .describe import needs_values, quick_recurrence
 from .faults import diagnose
+from .passes import run_pass
 from .pretend import CudaAs, pretend_cuda_api
 from .protocol import Json, Rejection
-from .tasks import Task, TaskSource, switch_off_dropout, tensors_in
+from .source import TaskSource
+from .tasks import Task, switch_off_dropout, tensors_in
 from .triton_private import compiler
 
 MOST_LISTINGS, LISTING_LIMIT = 16, 128 * 1024
@@ -76,7 +78,7 @@ def _compile(
             inputs, loading = task.inputs(0), False
             triton_builds.launches.clear()
             with quick_recurrence(), library:
-                model(*inputs)
+                run_pass(task, model, inputs)
     except BaseException as error:
         if device.type == "meta" and needs_values(error) and error not in triton_builds.errors:
             return {"needs_values": True}

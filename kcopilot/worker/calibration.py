@@ -4,13 +4,10 @@ import math
 from dataclasses import dataclass, field
 
 import torch
-from torch.utils._pytree import tree_map_only
 
 from .describe import Outline
-from .outputs import canonical
-from .reference import Reference
-from .sharing import span
-from .tasks import reseed, tensors_in
+from .reference import Reference, WideReference
+from .tasks import span, tensors_in
 from .tolerance import (
     LOOSEST,
     Tolerance,
@@ -19,7 +16,6 @@ from .tolerance import (
     output_scale,
     relative_tolerance,
     sample_of,
-    widened,
 )
 from .trials import CHUNK, OWN, VARIATIONS, Trial
 
@@ -36,6 +32,8 @@ class _Survey:
     constant: bool = True
     scales: list[float] = field(default_factory=list)
     errors: list[float] = field(default_factory=list)
+    noise: set[int] = field(default_factory=set)
+    """Gradients that are zero but for rounding, such as that of a bias ahead of a norm."""
 
 
 class Calibration:
@@ -44,16 +42,15 @@ class Calibration:
     ) -> None:
         """`small` is the reference itself, or a version at sizes where a float64 copy is affordable."""
         self._reference, self._small, self._sketch = reference, small, sketch
-        # Built again, since a copy would share whatever the model holds in closures.
-        self._exact: torch.nn.Module | None = Reference(small.task.spec, small.task.device).model.double()
+        self._exact: WideReference | None = WideReference(small, torch.float64)
         self._atol, self._rtol = atol, rtol
         self.notes: list[str] = []
         self.tolerances: dict[Trial, list[Tolerance]] = {}
 
         own = self._survey(OWN)
         self._admit(OWN, own)
-        self.well_conditioned = self._is_sound(own)
-        if not self.well_conditioned:
+        self.well_conditioned = self._is_sound(OWN, own)
+        if self._loosest(own, len(sketch.outputs)) > LOOSEST:
             self.notes.append(
                 "The reference is so sensitive to rounding that the tolerance is at its ceiling of "
                 f"{LOOSEST:g} of the output's scale; a subtle fault could pass."
@@ -62,7 +59,7 @@ class Calibration:
         for options in VARIATIONS:
             for trial in options:
                 survey = self._survey(trial)
-                if (survey.finite or not own.finite) and self._is_sound(survey):
+                if (survey.finite or not own.finite) and self._is_sound(trial, survey):
                     self._admit(trial, survey)
                     always_constant &= survey.constant
                     break
@@ -86,23 +83,34 @@ class Calibration:
             for output, error in zip(sketch.outputs, survey.errors, strict=True)
         ]
 
-    def _is_sound(self, survey: _Survey) -> bool:
+    def _loosest(self, survey: _Survey, outputs: int) -> float:
+        relative = self._relative(survey)
+        return max((relative[index] for index in range(outputs) if index not in survey.noise), default=0.0)
+
+    def _is_sound(self, trial: Trial, survey: _Survey) -> bool:
         """Whether the reference is well enough conditioned on these inputs to judge anything."""
-        return max(self._relative(survey)) <= LOOSEST
+        # A gradient jumps at a kink such as ReLU's, which must not cost the trial with negative inputs.
+        outputs = self._sketch.first_gradient if trial.scale == 1 else len(self._sketch.outputs)
+        return self._loosest(survey, outputs) <= LOOSEST
 
     def _admit(self, trial: Trial, survey: _Survey) -> None:
-        self.tolerances[trial] = [
-            Tolerance(
-                atol=min(relative, LOOSEST) * scale if self._atol is None else self._atol,
-                rtol=min(relative, LOOSEST) if self._rtol is None else self._rtol,
+        self.tolerances[trial] = []
+        for index, (relative, scale) in enumerate(zip(self._relative(survey), survey.scales, strict=True)):
+            capped = min(relative, LOOSEST)
+            # No kernel can repeat rounding noise, so it need only keep its own as small.
+            atol = (relative if index in survey.noise else capped) * scale
+            self.tolerances[trial].append(
+                Tolerance(
+                    atol=atol if self._atol is None else self._atol,
+                    rtol=capped if self._rtol is None else self._rtol,
+                )
             )
-            for relative, scale in zip(self._relative(survey), survey.scales, strict=True)
-        ]
 
     def _survey(self, trial: Trial) -> _Survey:
         survey = self._observe(self._reference, trial)
         if self._small is not self._reference:
-            survey.errors = self._observe(self._small, trial).errors
+            small = self._observe(self._small, trial)
+            survey.errors, survey.noise = small.errors, small.noise
         return survey
 
     def _observe(self, reference: Reference, trial: Trial) -> _Survey:
@@ -116,8 +124,11 @@ class Calibration:
                 survey.finite &= all(bool(part.isfinite().all()) for part in span(output).split(CHUNK))
                 samples[index].append(sample_of(output))
                 pairs[index] += [(output, exact[index])] if exact else []
-        for values, compared in zip(map(torch.cat, samples), pairs, strict=True):
+        for index, (values, compared) in enumerate(zip(map(torch.cat, samples), pairs, strict=True)):
             scale = output_scale(values)
+            if compared and index >= self._sketch.first_gradient:
+                true_scale = max(output_scale(sample_of(precise)) for _, precise in compared)
+                survey.noise |= {index} if true_scale < scale / 4 else set()
             survey.constant &= bool((values == values[:1]).all())
             survey.scales.append(scale)
             survey.errors.append(max((largest_error(*pair, scale) for pair in compared), default=0.0))
@@ -131,12 +142,8 @@ class Calibration:
     def _run_exactly(self, trial: Trial, seed: int) -> list[torch.Tensor] | None:
         if self._exact is None:
             return None
-        drawn = self._small.draw(trial, seed)
-        inputs = tree_map_only(torch.Tensor, lambda t: t if is_exact(t.dtype) else widened(t), drawn)
-        reseed(seed)
         try:
-            with self._small.task.placing():
-                return tensors_in(canonical(self._exact(*inputs)))
+            return self._exact.run(trial, seed)
         except Exception:
             self._exact = None
             self.notes.append("The reference does not run in float64, so the tolerance is its dtype's floor.")

@@ -140,6 +140,7 @@ def _parse(line: bytes) -> Json:
             raise ValueError(failure["verdict"])
         number = None if failure["line"] is None else int(failure["line"])
         rejection = Rejection(failure["verdict"], str(failure["message"]), number, str(failure["log"]))
+        rejection.out_of_bounds = failure.get("out_of_bounds") is True
     except (ValueError, TypeError, KeyError, RecursionError):
         raise forgery() from None
     raise rejection

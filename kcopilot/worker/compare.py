@@ -5,14 +5,16 @@ from collections.abc import Sequence
 
 import torch
 
-from .tolerance import Tolerance, is_exact
+from .tolerance import Tolerance, is_exact, largest_error
 
 _PIECE = 2**24
 
 
 class Comparison:
-    def __init__(self, shape: Sequence[int], tolerance: Tolerance) -> None:
+    def __init__(self, shape: Sequence[int], tolerance: Tolerance, measures: bool = False) -> None:
+        """`largest_error` is kept only if it `measures`. It is in the units of `tolerance.rtol`."""
         self.shape, self.tolerance = tuple(shape), tolerance
+        self.largest_error, self._measures = 0.0, measures and tolerance.rtol > 0
         self.seen = self.wrong = self._nans = 0
         self._worst = (-1.0, 0, "", "")
         self._lowest = [math.prod(shape)] * len(self.shape)
@@ -23,6 +25,9 @@ class Comparison:
     def add(self, actual: torch.Tensor, expected: torch.Tensor, where: int | torch.Tensor) -> None:
         """`where` is the flat index of the first element, or of each."""
         self.seen += actual.numel()
+        if self._measures:
+            scale = self.tolerance.atol / self.tolerance.rtol
+            self.largest_error = max(self.largest_error, largest_error(actual, expected, scale))
         if not actual.numel() or self._plainly_equal(actual, expected):
             return
         for start in range(0, actual.numel(), _PIECE):
@@ -90,13 +95,16 @@ class Comparison:
             and not math.isclose(low, 1, rel_tol=1e-3)
         ):
             return f"Each is {low:.5g} times the right value."
-        scale = self.tolerance.atol / self.tolerance.rtol if self.tolerance.rtol else 0.0
-        if self._worst[0] < 0.05 * scale:
+        if self.errors_are_under(0.05):
             return (
                 "The errors are small, as from lower precision (tl.dot uses TF32 unless told otherwise), "
                 "an approximate function or a different epsilon."
             )
         return None
+
+    def errors_are_under(self, share_of_scale: float) -> bool:
+        scale = self.tolerance.atol / self.tolerance.rtol if self.tolerance.rtol else 0.0
+        return self._worst[0] < share_of_scale * scale
 
     def _place_pattern(self) -> str | None:
         total = math.prod(self.shape)

@@ -1,8 +1,9 @@
 """Describes a task at full size without allocating it."""
 
 import contextlib
+import dataclasses
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +13,10 @@ from torch import nn
 from .costs import CostCounter, distinct_bytes
 from .graph import module_state, tensor_spec, trace
 from .outputs import canonical
+from .passes import plan_backward, run_pass, trace_backward
 from .protocol import Json, TaskError
-from .tasks import Task, TaskSource, blaming_the_task, tensors_in
+from .source import TaskSource
+from .tasks import Task, blaming_the_task, tensors_in
 
 TRACE_SECONDS = 15.0
 META, CPU = torch.device("meta"), torch.device("cpu")
@@ -25,7 +28,7 @@ class _TooSlow(BaseException):
 
 @dataclass
 class Outline:
-    """One forward pass over tensors that hold no data."""
+    """One call over tensors that hold no data. Inputs and outputs are as `passes.run_pass` has them."""
 
     task: Task
     model: nn.Module
@@ -42,6 +45,20 @@ class Outline:
         return list(module_state(self.model).values())
 
     @property
+    def shapes(self) -> list[list[int]]:
+        """Of the tensors among forward's arguments."""
+        return [list(tensor.shape) for tensor in tensors_in(self.task.arguments(self.inputs))]
+
+    @property
+    def gradients(self) -> list[Json]:
+        return self.task.spec.plan["gradients"] if self.task.spec.plan else []
+
+    @property
+    def first_gradient(self) -> int:
+        """Where in `outputs` those of forward end."""
+        return len(self.outputs) - len(self.gradients)
+
+    @property
     def bytes_moved(self) -> int:
         return sum(map(distinct_bytes, tensors_in(self.inputs) + self.weights + self.outputs))
 
@@ -56,8 +73,19 @@ class Outline:
             used.add("tf32" if torch.backends.cudnn.allow_tf32 else "fp32")
         return next((name for name in ("bf16", "fp16", "tf32") if name in used), "fp32")
 
+    def summary(self) -> Json:
+        args, kwargs = self.task.arguments(self.inputs)
+        return {
+            "inputs": [tensor_spec(value) for value in args],
+            "keyword_inputs": {name: tensor_spec(value) for name, value in kwargs.items()},
+            "outputs": [tensor_spec(value) for value in self.outputs[: self.first_gradient]],
+            "bytes_moved": self.bytes_moved,
+            "flops": self.flops,
+        }
+
 
 def outline(source: TaskSource) -> Outline:
+    source = dataclasses.replace(source, plan=None)
     try:
         return _outline(Task(source, META))
     except TaskError as error:
@@ -73,43 +101,50 @@ def needs_values(error: BaseException | None) -> bool:
 
 def describe(sketch: Outline) -> Json:
     """The fields of `core.task.TaskSpec`."""
-    graph, notes = None, []
-    try:
-        with _time_limit(TRACE_SECONDS):
-            graph = _trace(sketch)
-    except _TooSlow:
-        notes.append(f"No graph: tracing took over {TRACE_SECONDS:g} s.")
-    except Exception as error:
-        notes.append(f"No graph: {str(error).strip().partition(chr(10))[0][:200]}")
+    task, model, inputs = sketch.task, sketch.model, sketch.inputs
+    notes: list[str] = []
+    graph = _traced(sketch, lambda: trace(model, *task.arguments(inputs)), "graph", notes)
+    backward_graph = None
+    if graph and sketch.gradients:
+        backward_graph = _traced(sketch, lambda: trace_backward(task, model, inputs), "backward graph", notes)
     if any(
         isinstance(module, nn.modules.dropout._DropoutNd) and module.p for module in sketch.model.modules()
     ):
         notes.append("Dropout is switched off in the reference and in candidates.")
-    return {
-        "inputs": [tensor_spec(value) for value in sketch.inputs],
-        "outputs": [tensor_spec(value) for value in sketch.outputs],
+    return sketch.summary() | {
         "graph": graph,
-        "bytes_moved": sketch.bytes_moved,
-        "flops": sketch.flops,
+        "gradients": [{key: entry[key] for key in ("name", "of", "path")} for entry in sketch.gradients],
+        "backward_graph": backward_graph,
         "arithmetic": sketch.arithmetic,
         "notes": notes,
     }
 
 
-def _trace(sketch: Outline) -> Json:
+def _traced(sketch: Outline, tracer: Callable[[], Json], what: str, notes: list[str]) -> Json | None:
     if any(isinstance(module, nn.RNNBase) for module in sketch.model.modules()):
-        raise ValueError("recurrent layers would unroll into one node for each time step.")
-    if sketch.task.device != META:
-        raise ValueError("the task reads the values of its tensors in Python.")
-    with sketch.task.placing():
-        return trace(sketch.model, sketch.inputs)
+        why = "recurrent layers would unroll into one node for each time step."
+    elif sketch.task.device != META:
+        why = "the task reads the values of its tensors in Python."
+    else:
+        try:
+            with _time_limit(TRACE_SECONDS), sketch.task.placing():
+                return tracer()
+        except _TooSlow:
+            why = f"tracing took over {TRACE_SECONDS:g} s."
+        except Exception as error:
+            why = str(error).strip().partition("\n")[0][:200]
+    notes.append(f"No {what}: {why}")
+    return None
 
 
 def _outline(task: Task, model: nn.Module | None = None) -> Outline:
     model = task.reference() if model is None else model
+    if task.spec.backward:
+        with blaming_the_task("Model.forward ran and was differentiated"), task.placing():
+            task.spec = dataclasses.replace(task.spec, plan=plan_backward(task, model))
     inputs, costs = task.inputs(0), CostCounter()
     with blaming_the_task("Model.forward ran"), task.placing(), quick_recurrence(), costs:
-        outputs = tensors_in(canonical(model(*inputs)))
+        outputs = tensors_in(canonical(run_pass(task, model, inputs)))
     if not outputs:
         raise TaskError(
             "Model.forward returns no tensor.", "Return a tensor, or a tuple, list or dict of them."

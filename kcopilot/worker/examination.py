@@ -10,12 +10,13 @@ from torch.utils._pytree import keystr, tree_leaves_with_path
 from .bench import Bench
 from .child import Child, forgery
 from .compare import Comparison
+from .gradients import GradientCheck
 from .graph import dtype_name, module_state
 from .outputs import signature, spot_places
 from .protocol import Json, Rejection
-from .sharing import span, synchronise
+from .sharing import synchronise
 from .streams import stray_stream
-from .tasks import tensors_in
+from .tasks import span, tensors_in
 from .tolerance import Tolerance
 from .trials import CHUNK, OWN, Trial
 
@@ -26,12 +27,15 @@ secret = random.SystemRandom()
 
 
 class Examination:
-    def __init__(self, bench: Bench, runner: Child) -> None:
+    def __init__(self, bench: Bench, runner: Child, errors: Json | None = None) -> None:
+        """`errors`, if given, is kept up to date with each output's largest error in the trials."""
         self.bench, self.runner = bench, runner
+        self._errors = errors
+        self._gradients = GradientCheck(bench.reference)
         self.calls = 0
         self.uses_graphs = False
         self._contributes = False
-        self._unmatched: list[str] = []
+        self._unmatched: list[str] | None = None
 
     def construct(self) -> None:
         """Builds the loaded candidate's model and gives it the reference's weights."""
@@ -94,6 +98,7 @@ class Examination:
         """Puts fresh inputs where the runner sees them, and returns the judge's own copy."""
         inputs = self.bench.reference.draw(trial, seed)
         self.bench.arena.publish(inputs)
+        self._gradients.begin(trial, seed)
         return inputs
 
     def ask(self, op: str, **arguments: Any) -> Json:
@@ -112,13 +117,12 @@ class Examination:
             places = spot_places(wanted, seed)
             self.runner.reply()
             comparison = Comparison(wanted.shape, tolerance)
-            comparison.add(
-                self.bench.arena.typed_window(wanted.dtype)[: places.numel()], wanted.take(places), places
-            )
+            actual = self.bench.arena.typed_window(wanted.dtype)[: places.numel()]
+            self._compare(comparison, index, actual, wanted.take(places), places)
             if comparison.wrong:
                 raise Rejection(
                     "wrong",
-                    f"{context}{_which(index, expected)}: {comparison.explain()} "
+                    f"{context}{self._fault(comparison, index, expected)} "
                     "Results must not depend on earlier calls or on a race.",
                 )
 
@@ -162,15 +166,41 @@ class Examination:
 
     def _check_outputs(self, expected: Any, tolerances: list[Tolerance], context: str) -> None:
         for index, (wanted, tolerance) in enumerate(zip(tensors_in(expected), tolerances, strict=True)):
-            comparison, flat = Comparison(wanted.shape, tolerance), wanted.reshape(-1)
+            comparison = Comparison(wanted.shape, tolerance, measures=self._errors is not None)
+            flat = wanted.reshape(-1)
             window = self.bench.arena.typed_window(flat.dtype)
             for start in range(0, flat.numel(), window.numel()):
                 part = flat[start : start + window.numel()]
                 self.runner.ask("send_output", index=index, start=start, count=part.numel())
-                comparison.add(window[: part.numel()], part, start)
+                self._compare(comparison, index, window[: part.numel()], part, start)
             if comparison.wrong:
-                hint = "" if comparison.values_pattern() else self._weights_hint()
-                raise Rejection("wrong", f"{context}{_which(index, expected)}: {comparison.explain()}{hint}")
+                is_explained = comparison.values_pattern() or index >= self.bench.sketch.first_gradient
+                hint = "" if is_explained else self._weights_hint()
+                raise Rejection("wrong", f"{context}{self._fault(comparison, index, expected)}{hint}")
+            if self._errors is not None and tolerance.rtol:
+                name = self._name(index, expected)
+                seen = {"error": comparison.largest_error, "allowed": tolerance.rtol}
+                self._errors[name] = max(self._errors.get(name, seen), seen, key=lambda entry: entry["error"])
+
+    def _compare(
+        self, comparison: Comparison, index: int, actual: torch.Tensor, eager: torch.Tensor, where: Any
+    ) -> None:
+        if index >= self.bench.sketch.first_gradient:
+            eager = self._gradients.expected(index, actual, eager, where, comparison.tolerance)
+        comparison.add(actual, eager, where)
+
+    def _name(self, index: int, expected: Any) -> str:
+        paths = [path for path, leaf in tree_leaves_with_path(expected) if isinstance(leaf, torch.Tensor)]
+        if index >= self.bench.sketch.first_gradient:
+            return f"gradient of {paths[index][1].key}"  # type: ignore[attr-defined]
+        return f"output{keystr(paths[index][bool(self.bench.sketch.gradients) :])}"
+
+    def _fault(self, comparison: Comparison, index: int, expected: Any) -> str:
+        name = self._name(index, expected)
+        if index < self.bench.sketch.first_gradient:
+            return f"{'' if isinstance(expected, torch.Tensor) else f', in {name}'}: {comparison.explain()}"
+        hint = self._gradients.hint(index, tensors_in(expected)[index].dtype, comparison)
+        return f", in the {name}: {comparison.explain()}{hint}"
 
     def _check_inputs(self, after_reference: list[Any], tolerance: Tolerance) -> None:
         pairs = zip(tensors_in(self.bench.arena.inputs), tensors_in(after_reference), strict=True)
@@ -182,6 +212,12 @@ class Examination:
             )
             for start in range(0, flat.numel(), CHUNK):
                 comparison.add(flat[start : start + CHUNK], span(wanted)[start : start + CHUNK], start)
+            if comparison.wrong and index >= len(self.bench.sketch.shapes):
+                raise Rejection(
+                    "wrong",
+                    "Its backward pass overwrites the gradient that it is given, which autograd may also "
+                    "hand to other layers. Write to a new tensor.",
+                )
             if comparison.wrong:
                 raise Rejection(
                     "wrong",
@@ -201,6 +237,8 @@ class Examination:
             raise stray_stream("were computed before the caller's stream had the inputs ready") from None
 
     def _weights_hint(self) -> str:
+        if self._unmatched is None:  # The same weights have been tried at another workload.
+            return ""
         if self._unmatched:
             return f" It has no weights with the name and shape of {', '.join(self._unmatched[:6])}."
         if changed := list(self.bench.reference.former_constants):
@@ -209,8 +247,3 @@ class Examination:
                 "or derives something from them outside prepare()."
             )
         return ""
-
-
-def _which(index: int, expected: Any) -> str:
-    paths = [path for path, leaf in tree_leaves_with_path(expected) if isinstance(leaf, torch.Tensor)]
-    return f", in output{keystr(paths[index])}" if paths[index] else ""

@@ -19,8 +19,8 @@ class NeedsGpu(BaseException):
     """Not an Exception, so that a candidate's own fallback does not hide that its kernel never ran."""
 
 
-class Stop(BaseException):
-    """Carries a rejection out through a candidate's exception handlers."""
+class OutOfBounds(BaseException):
+    """Carries a verdict out through a candidate's exception handlers."""
 
     def __init__(self, verdict: str, message: str) -> None:
         super().__init__(message)
@@ -38,7 +38,7 @@ def diagnose(error: BaseException, source: str, loading: bool) -> Rejection:
 
     if isinstance(error, NeedsGpu):
         verdict, cause = "unverified", f"It cannot be run without a GPU: {error}."
-    elif isinstance(error, Stop):
+    elif isinstance(error, OutOfBounds):
         verdict, cause = error.verdict, str(error)
     elif any(
         isinstance(link, MemoryError | torch.OutOfMemoryError) or _OUT_OF_MEMORY.search(str(link))
@@ -56,7 +56,9 @@ def diagnose(error: BaseException, source: str, loading: bool) -> Rejection:
     else:
         verdict = "build_error" if loading else "crashed"
     place = f"{CANDIDATE_FILE}:{line}: " if line else ""
-    return Rejection(verdict, place + cause[:_MESSAGE_LIMIT], line, _log(error))
+    return Rejection(
+        verdict, place + cause[:_MESSAGE_LIMIT], line, _log(error), isinstance(error, OutOfBounds)
+    )
 
 
 def _from_tritons_compiler(error: BaseException, frames: list[traceback.FrameSummary]) -> bool:

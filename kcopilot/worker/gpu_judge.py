@@ -10,14 +10,15 @@ from .baseline import Baseline
 from .bench import Bench
 from .child import STARTUP_SECONDS, Child
 from .clock import Clock
-from .describe import Outline
-from .examination import Examination
+from .intervals import timing_of
 from .judge import Case, Judge, await_start
 from .locking import gpu_lock
 from .nursery import Nursery
 from .nvml import Card
 from .protocol import Json, Rejection, TaskError
 from .race import QUICK, THOROUGH, Race
+from .tour import Leg, Tour, start_runner
+from .workloads import Workload
 
 NSIGHT_SECONDS = 300.0
 _NO_ROOM = (
@@ -26,19 +27,22 @@ _NO_ROOM = (
 
 
 class GpuJudge(Judge):
-    def __init__(self, full: Outline, options: Json, nursery: Nursery, scratch: Path) -> None:
+    def __init__(self, workloads: list[Workload], options: Json, nursery: Nursery, scratch: Path) -> None:
         self._card = Card()
-        super().__init__(full, options, self._card.limits(), nursery)
+        super().__init__(workloads, options, self._card.limits(), nursery)
         try:
             with gpu_lock(self._card.uuid, alone=False):
-                self._bench = Bench(full, options, self.gpu, self._card, nursery, scratch)
+                self._legs = self._set_up(options, scratch)
         except torch.OutOfMemoryError:
             raise TaskError(
                 _NO_ROOM, "Make the task smaller with --set NAME=VALUE, or free the GPU."
             ) from None
-        self.spec["notes"] += self._bench.calibration.notes
+        self._bench = self._legs[0].bench
+        self._timed = self._legs[: len(self.workloads)]
+        for leg in self._timed:
+            self.note(leg.bench.calibration.notes)
         self._baselines: dict[str | None, Baseline] = {}
-        self._spare, self._spare_started = self._bench.start_runner(), False
+        self._spare, self._spare_started = start_runner(self._legs), False
         self._baseline(uses_graphs=False)
 
     def examine(self, case: Case) -> bool:
@@ -46,8 +50,8 @@ class GpuJudge(Judge):
         self._await_spare()
         runner = case.adopt(self._spare)
         # The next candidate's runner starts up while this one compiles.
-        self._spare, self._spare_started = self._bench.start_runner(), False
-        examination = Examination(self._bench, runner)
+        self._spare, self._spare_started = start_runner(self._legs), False
+        tour = Tour(case, runner, self._legs, self.timeout)
         try:
             with gpu_lock(self._card.uuid, alone=False):
                 clock = Clock(runner)
@@ -55,22 +59,16 @@ class GpuJudge(Judge):
             # Importing can mean a minute of nvcc, during which others may use the GPU.
             runner.ask("load", source=case.source)
             with gpu_lock(self._card.uuid, alone=False):
-                examination.construct()
+                tour.examinations[0].construct()
                 case.notify("check")
                 case.report["ran"] = True
-                contributes = examination.run_trials()
+                tour.run_trials()
             case.notify("time")
-            self._time(case, examination, clock)
+            self._time(case, tour, clock)
         except torch.OutOfMemoryError:
             self._bench.free_cache()
             raise Rejection("out_of_memory", f"{_NO_ROOM} The candidate may be holding too much.") from None
-        case.notify("profile")
-        try:
-            with gpu_lock(self._card.uuid, alone=True):
-                case.report["kernels"] = runner.ask("profile")["kernels"]
-        except Rejection as failure:
-            case.report["warnings"].append(f"The profile failed: {failure.message}")
-        return contributes
+        return self.contributes(case)
 
     def nsight(self, source: str, kernels: list[str]) -> Json:
         # A baseline that lived through Nsight Compute has been seen to time slow afterwards, which would
@@ -92,30 +90,71 @@ class GpuJudge(Judge):
             except Rejection as failure:
                 return {"failure": failure.message}
 
-    def _time(self, case: Case, examination: Examination, clock: Clock) -> None:
+    def _set_up(self, options: Json, scratch: Path) -> list[Leg]:
+        """The heaviest workload comes first, and the nearby shape last."""
+        benches: dict[Workload, Bench] = {}
+        everything = [*self.workloads, *filter(None, [self.nearby])]
+        # The largest goes last, so that its need of memory is set against what the others leave.
+        for workload in sorted(everything, key=lambda workload: workload.sketch.bytes_moved):
+            sibling = next(iter(benches.values()), None)
+            try:
+                benches[workload] = Bench(
+                    workload.sketch, options, self.gpu, self._card, self.nursery, scratch, sibling
+                )
+            except TaskError:
+                if workload is not self.nearby:
+                    raise
+        self.settle_nearby(checked=self.nearby in benches)
+        short_of_memory = any(bench.short_of_memory for bench in benches.values())
+        for bench in benches.values():
+            bench.short_of_memory = short_of_memory
+        return [Leg(workload, benches[workload]) for workload in everything if workload in benches]
+
+    def _time(self, case: Case, tour: Tour, clock: Clock) -> None:
         self._await_spare()
-        baseline = self._baseline(examination.uses_graphs)
+        baseline = self._baseline(any(examination.uses_graphs for examination in tour.examinations))
         ready = baseline if baseline and baseline.ready(case.wait_for_compile) else None
         if ready:
             ready.runner.limit(STARTUP_SECONDS)
         # The judge, this runner, the spare and the baselines.
         own_processes = 3 + len(self._baselines)
+        timed = []
         with gpu_lock(self._card.uuid, alone=True):
-            race = Race(examination, ready)
-            case.report["timing"] = race.run(THOROUGH if case.thorough else QUICK)
-            case.report["warnings"] += sorted(self._card.disturbances(own_processes)) + race.warnings()
-            clock.confirm(case.report["timing"]["candidate_ms"])
-            examination.check_after_many_calls()
+            for index, workload in enumerate(self.workloads):
+                if ready:
+                    ready.switch(index)
+                with tour.at(index) as examination:
+                    race = Race(examination, ready)
+                    timed.append(rounds := race.run(THOROUGH if case.thorough else QUICK, seed=index))
+                    case.findings(workload)["timing"] = timing_of([rounds], [1.0])
+                    case.report["warnings"] += sorted(self._card.disturbances(own_processes))
+                    case.report["warnings"] += race.warnings()
+                    clock.confirm(rounds.medians["candidate"])
+                    examination.check_after_many_calls()
+            self._profile(case, tour)
+        case.report["timing"] = timing_of(timed, [workload.weight for workload in self.workloads])
         if baseline is None:
             case.report["warnings"].append("There is no GPU memory left for the torch.compile baseline.")
         elif baseline.failure:
             case.report["warnings"].append(baseline.failure)
 
+    def _profile(self, case: Case, tour: Tour) -> None:
+        case.notify("profile")
+        for index, workload in enumerate(self.workloads):
+            findings, verdict = case.findings(workload), case.findings(workload)["verdict"]
+            try:
+                with tour.at(index) as examination:
+                    findings["kernels"] = examination.runner.ask("profile")["kernels"]
+            except Rejection as failure:
+                findings["verdict"] = verdict
+                case.report["warnings"].append(f"The profile failed: {failure.message}")
+                return
+
     def _baseline(self, uses_graphs: bool) -> Baseline | None:
         """A candidate that replays CUDA graphs is set against a torch.compile that does so too."""
         mode = "reduce-overhead" if uses_graphs else None
         if mode not in self._baselines and not self._bench.short_of_memory:
-            self._baselines[mode] = Baseline(self._bench.start_runner, mode)
+            self._baselines[mode] = Baseline(lambda: start_runner(self._timed), mode)
         return self._baselines.get(mode)
 
     def _await_spare(self) -> None:

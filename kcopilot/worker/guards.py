@@ -8,7 +8,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from .costs import is_allocation
 from .protocol import Rejection
 from .provenance import capturing
-from .sharing import GUARD_BYTES, NAN_BYTE, span
+from .sharing import GUARD_BYTES, NAN_BYTE
+from .tasks import span
 
 # Not NAN_BYTE: a kernel that copies past the end of an input would leave that unchanged.
 _GUARD_BYTE = 0xFE

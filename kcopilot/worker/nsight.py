@@ -1,4 +1,4 @@
-"""Runs one forward pass of a candidate under Nsight Compute and returns its raw tables."""
+"""Runs one call of a candidate under Nsight Compute and returns its raw tables."""
 
 import json
 import os
@@ -12,8 +12,10 @@ import torch
 
 from . import cuda_cpp
 from .candidate import import_candidate, prepare
+from .passes import run_pass
 from .protocol import Json
-from .tasks import Task, TaskSource, switch_off_dropout
+from .source import TaskSource
+from .tasks import Task, switch_off_dropout
 
 MOST_LAUNCHES = 24
 _TABLE_LIMIT = 4 * 2**20
@@ -60,8 +62,8 @@ def main() -> None:
     switch_off_dropout(model)
     prepare(model)
     inputs = task.inputs(0)
-    model(*inputs)
+    run_pass(task, model, inputs)
     torch.cuda.synchronize()
     with torch.cuda.profiler.profile():
-        model(*inputs)
+        run_pass(task, model, inputs)
         torch.cuda.synchronize()

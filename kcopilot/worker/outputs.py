@@ -6,8 +6,6 @@ from typing import Any
 
 import torch
 
-from .graph import dtype_name
-
 SPOT_CHECK = 2**18
 
 
@@ -25,7 +23,7 @@ def canonical(output: Any) -> Any:
 def signature(output: Any) -> str:
     """Such as `(float32[32, 512], int64[32])`, for a canonical output."""
     if isinstance(output, torch.Tensor):
-        return f"{dtype_name(output.dtype)}{list(output.shape)} on {output.device.type}"
+        return f"{output.dtype}{list(output.shape)} on {output.device.type}".removeprefix("torch.")
     if isinstance(output, list):
         return f"({', '.join(map(signature, output))})"
     if isinstance(output, dict):

@@ -18,12 +18,20 @@ class TaskError(Exception):
 class Rejection(Exception):
     """Ends an evaluation with a verdict other than a match."""
 
-    def __init__(self, verdict: str, message: str, line: int | None = None, log: str = "") -> None:
+    def __init__(
+        self, verdict: str, message: str, line: int | None = None, log: str = "", out_of_bounds: bool = False
+    ) -> None:
+        """`out_of_bounds` marks a stray access, which is a fault at whatever sizes it happened."""
         super().__init__(message)
         self.verdict, self.message, self.line, self.log = verdict, message, line, log
+        self.out_of_bounds = out_of_bounds
+
+    def amended(self, sentence: str, verdict: str | None = None) -> "Rejection":
+        message = f"{self.message.removesuffix('.')}. {sentence}"
+        return Rejection(verdict or self.verdict, message, self.line, self.log, self.out_of_bounds)
 
     def as_json(self) -> Json:
-        return {"verdict": self.verdict, "message": self.message, "line": self.line, "log": self.log}
+        return dict(vars(self))
 
 
 def send(descriptor: int, message: Json) -> None:

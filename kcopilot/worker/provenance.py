@@ -13,8 +13,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
 from .costs import is_allocation, is_custom, is_view, look_inside
-from .sharing import span
-from .tasks import tensors_in
+from .tasks import span, tensors_in
 
 T = TypeVar("T")
 

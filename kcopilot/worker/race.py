@@ -7,17 +7,16 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
-import torch
-
 from .baseline import Baseline
 from .child import forgery
 from .examination import Examination, secret
+from .intervals import Rounds
 from .outputs import canonical
+from .passes import run_pass
 from .protocol import Json
 from .tasks import reseed
 from .trials import OWN
 
-_RESAMPLES = 2000
 _HOST_MS_WORTH_A_WORD = 0.15
 _SHORTEST_MS = 1e-6
 # A kernel so slow that it overruns the budget this many times gets fewer rounds.
@@ -39,8 +38,7 @@ class Race:
         self._examination, self._bench, self._baseline = examination, examination.bench, baseline
         self._laps: dict[str, list[Json]] = defaultdict(list)
 
-    def run(self, effort: Effort) -> Json:
-        """The fields of `core.evaluation.Timing` that are measured."""
+    def run(self, effort: Effort, seed: int) -> Rounds:
         self._round()
         self._laps.clear()
         started = time.monotonic()
@@ -49,16 +47,9 @@ class Race:
             spent = (time.monotonic() - started) / effort.seconds
             if spent > 1 and done >= (_FEWEST_WHEN_SLOW if spent > _OVERTIME else effort.fewest_rounds):
                 break
-        candidate, eager = self._all("candidate", "ms"), self._all("eager", "ms")
-        return {
-            "candidate_ms": statistics.median(candidate),
-            "eager_ms": statistics.median(eager),
-            "compile_ms": statistics.median(self._all("compile", "ms")) if self._has_baseline() else None,
-            "speedup": statistics.median(eager) / statistics.median(candidate),
-            "interval": speedup_interval(eager, candidate),
-            "calls": len(candidate),
-            "peak_memory_bytes": int(max(self._all("candidate", "peak_bytes"))),
-        }
+        names = ["candidate", "eager"] + ["compile"] * self._has_baseline()
+        peak = int(max(self._all("candidate", "peak_bytes")))
+        return Rounds({name: self._all(name, "ms") for name in names}, peak, seed)
 
     def warnings(self) -> list[str]:
         host, eager_host = min(self._all("candidate", "host_ms")), min(self._all("eager", "host_ms"))
@@ -90,7 +81,10 @@ class Race:
                 inputs = self._examination.publish(OWN, seed)
             if name == "eager":
                 reseed(seed)
-                eager = self._bench.stopwatch.time(functools.partial(self._bench.reference.model, *inputs))
+                reference = self._bench.reference
+                eager = self._bench.stopwatch.time(
+                    functools.partial(run_pass, reference.task, reference.model, inputs)
+                )
                 self._laps[name].append({"ms": eager.gpu_ms, "host_ms": eager.host_ms})
             elif name == "candidate":
                 self._laps[name].append(self._examination.ask("time", seed=seed))
@@ -98,15 +92,3 @@ class Race:
                 with self._baseline.guarded():
                     self._laps[name].append(self._baseline.runner.ask("time", seed=seed))
         self._examination.spot_check(self._laps["candidate"][-1], canonical(eager.result))
-
-
-def speedup_interval(baseline: list[float], candidate: list[float]) -> tuple[float, float]:
-    """A 95% bootstrap interval of the ratio of medians, resampling whole rounds."""
-    times = torch.tensor([baseline, candidate], dtype=torch.float64)
-    picks = torch.randint(
-        len(candidate), (_RESAMPLES, len(candidate)), generator=torch.Generator().manual_seed(0)
-    )
-    ordered = times[:, picks].sort(dim=-1).values
-    medians = ordered[..., (len(candidate) - 1) // 2] + ordered[..., len(candidate) // 2]
-    low, high = (medians[0] / medians[1]).quantile(torch.tensor([0.025, 0.975], dtype=torch.float64)).tolist()
-    return low, high

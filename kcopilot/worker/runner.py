@@ -13,20 +13,22 @@ import torch
 from torch import nn
 
 from . import builder, nsight, streams
-from .baseline import compile_reference
+from .baseline import compile_references
 from .candidate import import_candidate, prepare
 from .faults import diagnose
 from .guards import Guards
 from .integrity import Integrity
 from .locking import gpu_lock
 from .outputs import canonical, signature, spot_places
+from .passes import run_pass
 from .pretend import CudaAs, pretend_cuda_api
 from .profiler import profile_kernels
 from .protocol import Json, messages, send
 from .provenance import Provenance, fingerprint
 from .sharing import Arena, synchronise
+from .source import TaskSource
 from .stopwatch import Stopwatch
-from .tasks import Task, TaskSource, reseed, tensors_in
+from .tasks import Task, reseed, tensors_in
 from .warmup import warm_up
 from .weights import copy_modes, match
 
@@ -73,9 +75,11 @@ class Runner:
     def nsight(self, source: str, task: Json, kernels: list[str]) -> Json:
         return nsight.collect(source, TaskSource(**task), kernels)
 
-    def attach(self, task: Json, arena: Json, gpu: Json, uuid: str | None, libraries: list[str]) -> None:
+    def attach(self, workloads: list[Json], gpu: Json, uuid: str | None, libraries: list[str]) -> None:
         """All that can be done before the candidate is known."""
+        sources = [TaskSource(**workload["task"]) for workload in workloads]
         self._uuid = uuid
+        self._compiled: list[nn.Module] = []
         self._device = torch.device("cuda" if uuid else "cpu")
         self._outputs: list[torch.Tensor] = []
         self._output_sizes: set[int] = set()
@@ -89,15 +93,24 @@ class Runner:
         else:
             os.environ.setdefault("TORCH_CUDA_ARCH_LIST", f"{gpu['arch'][:-1]}.{gpu['arch'][-1]}")
             with gpu_lock(uuid, alone=False):
-                self._stopwatch = Stopwatch()
+                self._stopwatch = Stopwatch(sources[0].backward)
                 warm_up(self._stopwatch, libraries)
             self._notice_graphs()
-        self._arena = Arena(self._device, arena)
-        self._task = Task(TaskSource(**task), self._device)
+        self._tasks = [Task(source, self._device) for source in sources]
+        self._arenas = [Arena(self._device, workload["arena"]) for workload in workloads]
+        self.switch(0)
         self._integrity = Integrity()
 
+    def switch(self, index: int) -> None:
+        """Later calls take the inputs of that workload."""
+        self.release()
+        self._task, self._arena = self._tasks[index], self._arenas[index]
+        if self._compiled:
+            self._model = self._compiled[index]
+
     def compile(self, mode: str | None) -> None:
-        self._model = compile_reference(self._task.spec, mode, self._uuid)
+        self._compiled = compile_references([task.spec for task in self._tasks], mode, self._uuid)
+        self.switch(0)
         self._integrity = Integrity()
 
     def load(self, source: str) -> None:
@@ -157,7 +170,7 @@ class Runner:
                 prepare(model)
             provenance = self._provenance()
             with self._watching(provenance):
-                output = model(*self._arena.inputs)
+                output = run_pass(self._task, model, self._arena.inputs)
             return {"contributes": not provenance.libraries_had(tensors_in(output))}
         finally:
             for name, method in methods.items():
@@ -210,10 +223,10 @@ class Runner:
             torch.cuda.empty_cache()
 
     def _forward(self) -> Any:
-        return self._model(*self._arena.inputs)
+        return run_pass(self._task, self._model, self._arena.inputs)
 
     def _provenance(self) -> Provenance:
-        return Provenance(self._device, self._output_sizes, ignored=[self._arena.window])
+        return Provenance(self._device, self._output_sizes, ignored=[arena.window for arena in self._arenas])
 
     def _keep(self, output: Any) -> Json:
         output = canonical(output)

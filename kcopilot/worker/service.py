@@ -11,14 +11,14 @@ import triton
 from . import cuda_cpp, runner
 from .bench import comfortable_bytes
 from .cpu_judge import CpuJudge
-from .describe import outline
 from .gpu_judge import GpuJudge
 from .judge import Case, Judge
 from .nursery import Nursery
 from .protocol import Json
-from .tasks import TaskSource
+from .source import TaskSource
 from .triton_private import compiler
 from .triton_private.docstrings import docstrings
+from .workloads import outline_workloads
 
 # Imported once here rather than lazily in every runner, where they would cost seconds.
 _PRELOADED = ("torch._dynamo", "torch._inductor.config", "torch.profiler")
@@ -42,7 +42,7 @@ class Service:
         if on_gpu:
             torch.cuda.init()
         kind = GpuJudge if on_gpu else CpuJudge
-        self._judge = kind(outline(TaskSource(**task)), options, self._nursery, self._scratch)
+        self._judge = kind(outline_workloads(TaskSource(**task)), options, self._nursery, self._scratch)
         machine = {
             "source": "measured" if on_gpu else "estimated",
             "gpu": self._judge.gpu,
@@ -65,7 +65,7 @@ class Service:
     def weigh(self, task: Json) -> Json:
         if not _has_gpu():
             return {"needed": 0, "total": 0}
-        needed = comfortable_bytes([outline(TaskSource(**task))])
+        needed = comfortable_bytes([workload.sketch for workload in outline_workloads(TaskSource(**task))])
         return {"needed": needed, "total": torch.cuda.get_device_properties(0).total_memory}
 
     def docstrings(self) -> dict[str, str]:

@@ -15,7 +15,7 @@ import torch
 from torch.utils._pytree import tree_map_only
 
 from .protocol import Json
-from .tasks import tensors_in
+from .tasks import span, tensors_in
 
 GUARD_BYTES = 64 * 1024
 WINDOW_BYTES = 256 * 2**20
@@ -43,12 +43,6 @@ def driver(function: str, *arguments: Any) -> None:
 def synchronise(device: torch.device) -> None:
     if device.type == "cuda":
         torch.cuda.synchronize()
-
-
-def span(tensor: torch.Tensor) -> torch.Tensor:
-    """The memory that a tensor covers, as a flat view, whatever its strides."""
-    last = sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True))
-    return tensor.as_strided((last + 1 if tensor.numel() else 0,), (1,))
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 
 from .describe import Outline, outline
 from .protocol import TaskError
-from .tasks import TaskSource, literal_key, tensors_in
+from .source import TaskSource, assigned_names, integers_in, literal_key
+from .tasks import tensors_in
 
 SEARCH_SECONDS = 20.0
 _SMALLEST_BATCH, _SMALLEST_SIZE = 2, 8
+_INPUT_FUNCTIONS = ("get_inputs", "get_keyword_inputs", "get_init_inputs")
 
 
 Move = tuple[tuple[str, ...], int]
@@ -77,16 +79,20 @@ def _try(source: TaskSource) -> Outline | None:
 
 
 def _size_literals(source: TaskSource) -> dict[str, int]:
-    """The integers in top-level assignments and in the two input functions."""
+    """The integers in top-level assignments, in the values set over those, and in the input functions."""
+    without_effect = {*source.sizes, "WORKLOADS", "SMALL_SIZES"}
     places = [
         statement
         for statement in ast.parse(source.source).body
-        if isinstance(statement, ast.Assign | ast.AnnAssign)
-        or (isinstance(statement, ast.FunctionDef) and statement.name in ("get_inputs", "get_init_inputs"))
+        if not set(assigned_names(statement)) <= without_effect
+        or (isinstance(statement, ast.FunctionDef) and statement.name in _INPUT_FUNCTIONS)
     ]
-    return {
-        literal_key(node): source.literals.get(literal_key(node), node.value)
+    written = {
+        literal_key(node): node.value
         for place in places
         for node in ast.walk(place)
         if isinstance(node, ast.Constant) and type(node.value) is int
+    }
+    return {
+        key: source.literals.get(key, value) for key, value in (written | integers_in(source.sizes)).items()
     }

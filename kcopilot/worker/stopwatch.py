@@ -21,7 +21,9 @@ class Lap(NamedTuple):
 
 
 class Stopwatch:
-    def __init__(self) -> None:
+    def __init__(self, backward: bool = False) -> None:
+        # Two passes take the CPU about three times as long to launch as one.
+        self._head_start = HEAD_START_CYCLES * (3 if backward else 1)
         self.flush = torch.empty(
             4 * torch.cuda.get_device_properties(0).L2_cache_size, dtype=torch.uint8, device="cuda"
         )
@@ -32,7 +34,7 @@ class Stopwatch:
         """The whole device is idle again on return."""
         with contextlib.suppress(RuntimeError):  # Cards before Ampere have no persisting cache.
             driver("cuCtxResetPersistingL2Cache")
-        torch.cuda._sleep(HEAD_START_CYCLES)
+        torch.cuda._sleep(self._head_start)
         self.flush.zero_()
         self._start.record(self._stream)
         called = time.perf_counter()

@@ -7,8 +7,7 @@ import torch
 
 from .protocol import Rejection
 from .provenance import live
-from .sharing import span
-from .tasks import tensors_in
+from .tasks import span, tensors_in
 
 _DELAY_CYCLES = 6_000_000
 

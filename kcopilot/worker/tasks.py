@@ -1,6 +1,5 @@
 """Runs a task's source, and builds its model and inputs in the same way in every process."""
 
-import ast
 import contextlib
 import linecache
 import random
@@ -8,8 +7,6 @@ import sys
 import traceback
 import types
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -19,26 +16,13 @@ from torch.nn.modules.dropout import _DropoutNd
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from .pretend import CudaAs
-from .protocol import TASK_FILE, TaskError
+from .project import open_project
+from .protocol import TASK_FILE, Json, TaskError
+from .source import TaskSource, resized
 
 WEIGHT_SEED = 42
 DROPS_OUT = (_DropoutNd, nn.RNNBase, nn.MultiheadAttention)
 _CASTS = {"bf16": torch.bfloat16, "fp16": torch.float16}
-
-
-@dataclass(frozen=True)
-class TaskSource:
-    source: str
-    precision: str = "as-written"
-    sizes: dict[str, Any] = field(default_factory=dict)
-    """New values for top-level names."""
-    literals: dict[str, int] = field(default_factory=dict)
-    """New values for integer literals, by `literal_key`."""
-    path: str | None = None
-
-
-def literal_key(node: ast.expr) -> str:
-    return f"{node.lineno}:{node.col_offset}"
 
 
 def reseed(seed: int) -> None:
@@ -52,6 +36,12 @@ def reseed(seed: int) -> None:
 
 def tensors_in(structure: Any) -> list[torch.Tensor]:
     return [leaf for leaf in tree_leaves(structure) if isinstance(leaf, torch.Tensor)]
+
+
+def span(tensor: torch.Tensor) -> torch.Tensor:
+    """The memory that a tensor covers, as a flat view, whatever its strides."""
+    last = sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True))
+    return tensor.as_strided((last + 1 if tensor.numel() else 0,), (1,))
 
 
 @contextlib.contextmanager
@@ -69,7 +59,9 @@ def blaming_the_task(doing: str) -> Iterator[None]:
         missing = error.name if isinstance(error, ModuleNotFoundError) else None
         raise TaskError(
             f"The task failed{where} while {doing}: {type(error).__name__}: {cause}.",
-            f"Install {missing} where kcopilot runs." if missing else "Mend the task file.",
+            f"Install {missing} in the Python that runs the worker, or list its folder in IMPORT_PATHS."
+            if missing
+            else "Mend the task file.",
         ) from error
 
 
@@ -81,8 +73,8 @@ class Task:
         self.module = types.ModuleType("kcopilot_task")
         self.module.__file__ = spec.path
         sys.modules[self.module.__name__] = self.module
-        if spec.path and str(Path(spec.path).parent) not in sys.path:
-            sys.path.append(str(Path(spec.path).parent))
+        reseed(WEIGHT_SEED)
+        open_project(spec)
         linecache.cache[TASK_FILE] = (
             len(spec.source),
             None,
@@ -99,6 +91,7 @@ class Task:
                     f"The task does not define {name}.",
                     "A task file needs a class Model(nn.Module), get_inputs() and get_init_inputs().",
                 )
+        self._takes_keywords = hasattr(self.module, "get_keyword_inputs")
 
     def reference(self) -> nn.Module:
         with blaming_the_task("Model was constructed"):
@@ -107,17 +100,38 @@ class Task:
         return model
 
     def build(self, model_class: Callable[..., Any]) -> nn.Module:
-        with self._seeded(WEIGHT_SEED):
-            arguments = self._listed("get_init_inputs")
+        arguments = self.init_inputs()
         with self._seeded(WEIGHT_SEED):
             model = model_class(*arguments)
         if not isinstance(model, nn.Module):
             raise TypeError(f"{type(model).__name__} must be a subclass of torch.nn.Module")
         return model.to(self.device, _CASTS.get(self.spec.precision))
 
+    def init_inputs(self) -> list[Any]:
+        with self._seeded(WEIGHT_SEED):
+            return self._listed("get_init_inputs")
+
     def inputs(self, seed: int) -> list[Any]:
+        """All that a call takes: the positional arguments, then a dict of any keyword arguments, then for a
+        backward pass a list of the outputs' gradients."""
         with blaming_the_task("get_inputs() ran"), self._seeded(seed):
-            return list(tree_map_only(torch.Tensor, self._place, self._listed("get_inputs")))
+            inputs = list(tree_map_only(torch.Tensor, self._place, self._drawn()))
+            if plan := self.spec.plan:
+                inputs.append(
+                    [torch.randn(o["shape"], dtype=getattr(torch, o["dtype"])) for o in plan["outputs"]]
+                )
+            return inputs
+
+    def arguments(self, inputs: list[Any]) -> tuple[list[Any], Json]:
+        """Those of forward, positional and by keyword."""
+        given = inputs[:-1] if self.spec.plan else inputs
+        return (given[:-1], given[-1]) if self._takes_keywords else (given, {})
+
+    def marked_leaves(self) -> set[int]:
+        """The places, among the flattened arguments, of the tensors that the task makes require gradients."""
+        with self._seeded(0):
+            leaves = tree_leaves(self._drawn())
+        return {index for index, leaf in enumerate(leaves) if getattr(leaf, "requires_grad", False) is True}
 
     @contextlib.contextmanager
     def placing(self) -> Iterator[None]:
@@ -127,7 +141,20 @@ class Task:
 
     def _place(self, tensor: torch.Tensor) -> torch.Tensor:
         dtype = _CASTS.get(self.spec.precision) if tensor.is_floating_point() else None
-        return tensor.detach().to(self.device, dtype)
+        return _recast(tensor.detach(), self.device, dtype)
+
+    def _drawn(self) -> list[Any]:
+        positional = self._listed("get_inputs")
+        if not self._takes_keywords:
+            return positional
+        with blaming_the_task("get_keyword_inputs() ran"):
+            keywords = self.module.get_keyword_inputs()
+        if not isinstance(keywords, dict) or not all(isinstance(name, str) for name in keywords):
+            raise TaskError(
+                f"get_keyword_inputs() returned {type(keywords).__name__}.",
+                "It must return a dict from the names of forward's arguments to their values.",
+            )
+        return [*positional, dict(keywords)]
 
     def _listed(self, function: str) -> list[Any]:
         values = getattr(self.module, function)()
@@ -151,35 +178,8 @@ def switch_off_dropout(model: nn.Module) -> None:
             module.eval()
 
 
-def resized(spec: TaskSource) -> ast.Module:
-    """The source with new sizes written in, so that the values derived from them follow."""
-    tree = ast.parse(spec.source)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and type(node.value) is int:
-            node.value = spec.literals.get(literal_key(node), node.value)
-    body, known = [], []
-    for statement in tree.body:
-        body.append(statement)
-        for name in _assigned_names(statement):
-            known.append(name)
-            if name in spec.sizes:
-                body.append(_assignment(name, spec.sizes[name], statement))
-    if unknown := sorted(set(spec.sizes) - set(known)):
-        raise TaskError(
-            f"The task has no top-level name {unknown[0]} to set.", f"It has: {', '.join(known) or 'none'}."
-        )
-    tree.body = body
-    return tree
-
-
-def _assigned_names(statement: ast.stmt) -> list[str]:
-    if not isinstance(statement, ast.Assign | ast.AnnAssign):
-        return []
-    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
-    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
-
-
-def _assignment(name: str, value: Any, after: ast.stmt) -> ast.stmt:
-    constant = ast.Constant(tuple(value) if isinstance(value, list) else value)  # type: ignore[arg-type]
-    assignment = ast.Assign([ast.Name(name, ast.Store())], constant)
-    return ast.fix_missing_locations(ast.copy_location(assignment, after))
+def _recast(tensor: torch.Tensor, device: torch.device, dtype: torch.dtype | None) -> torch.Tensor:
+    """Like `to`, which would close the gaps of a slice and write a broadcast out."""
+    if tensor.is_contiguous():
+        return tensor.to(device, dtype)
+    return span(tensor).to(device, dtype).as_strided(tensor.shape, tensor.stride())

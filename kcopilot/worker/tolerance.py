@@ -6,6 +6,7 @@ import torch
 
 LOOSEST = 0.1
 SAMPLE = 2**20
+_PIECE = 2**24
 FLOORS = {"fp64": 1e-11, "fp32": 2e-5, "tf32": 3e-3, "fp16": 2e-3, "bf16": 1.6e-2, "fp8": LOOSEST}
 # fp32 is thousands of times finer than the next precision, so summation order gets more room there.
 FULL_PRECISION_MARGIN, REDUCED_PRECISION_MARGIN = 16, 4
@@ -64,5 +65,9 @@ def largest_error(output: torch.Tensor, exact: torch.Tensor, scale: float) -> fl
     """In units of scale + |exact|, the same units as the tolerance."""
     if is_exact(output.dtype) or not output.numel():
         return 0.0
-    errors = (widened(output) - exact).abs() / (exact.abs() + scale)
-    return float(errors.nan_to_num(0.0, 0.0, 0.0).max())
+    largest = 0.0
+    for got, wanted in zip(output.reshape(-1).split(_PIECE), exact.reshape(-1).split(_PIECE), strict=True):
+        wanted = widened(wanted)
+        errors = (widened(got) - wanted).abs() / (wanted.abs() + scale)
+        largest = max(largest, float(errors.nan_to_num(0.0, 0.0, 0.0).max()))
+    return largest

@@ -1,12 +1,12 @@
 """The kinds of input that a candidate is tried on."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
-from .sharing import span
-from .tasks import Task, tensors_in
+from .tasks import Task, span, tensors_in
 
 CHUNK = 2**26
 _BITS = {2: torch.int16, 4: torch.int32, 8: torch.int64}
@@ -25,7 +25,7 @@ class Trial:
     def draw(self, task: Task, seed: int) -> list[Any]:
         inputs = task.inputs(seed)
         if self != OWN:
-            for flat in {flat.data_ptr(): flat for flat in map(span, tensors_in(inputs))}.values():
+            for flat in _memories(tensors_in(task.arguments(inputs))):
                 if flat.dtype.is_floating_point and flat.element_size() > 1 and not _holds_integers(flat):
                     self._transform(flat)
         return inputs
@@ -50,6 +50,19 @@ VARIATIONS = (
     (Trial(True, 128), Trial(False, 128), Trial(True, 8), Trial(False, 8)),
     (Trial(True, 1 / 16), Trial(False, 1 / 16)),
 )
+
+
+def _memories(tensors: list[torch.Tensor]) -> list[torch.Tensor]:
+    """Flat views that cover each element once, though several inputs may be slices of one tensor."""
+    shared = defaultdict(list)
+    for flat in map(span, tensors):
+        shared[flat.untyped_storage().data_ptr(), flat.dtype].append(flat)
+    memories = []
+    for views in shared.values():
+        start = min(int(view.storage_offset()) for view in views)
+        end = max(int(view.storage_offset()) + view.numel() for view in views)
+        memories.append(views[0].as_strided((end - start,), (1,), start))
+    return memories
 
 
 def _holds_integers(flat: torch.Tensor) -> bool:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kcopilot.worker.compare import Comparison
-from kcopilot.worker.race import speedup_interval
+from kcopilot.worker.intervals import Rounds, timing_of
 from kcopilot.worker.tolerance import Tolerance, output_scale, relative_tolerance
 
 TOLERANCE = Tolerance(atol=2e-5, rtol=2e-5)
@@ -75,8 +75,20 @@ def test_a_mask_filler_does_not_set_the_scale():
     assert output_scale(torch.tensor([2.0, -2.0, -1e9, -1e9, -math.inf])) == 2.0
 
 
+def rounds(eager, candidate, seed=0):
+    return Rounds({"candidate": candidate.tolist(), "eager": eager.tolist()}, 0, seed)
+
+
 def test_the_interval_holds_the_true_speedup_about_as_often_as_it_claims():
     noise = 1 + 0.02 * torch.randn(100, 2, 30, generator=torch.Generator().manual_seed(0))
-    intervals = [speedup_interval((1.5 * eager).tolist(), candidate.tolist()) for eager, candidate in noise]
+    intervals = [timing_of([rounds(1.5 * eager, candidate)], [1])["interval"] for eager, candidate in noise]
     assert sum(low <= 1.5 <= high for low, high in intervals) >= 90
     assert max(high - low for low, high in intervals) < 0.1
+
+
+def test_so_does_that_of_a_weighted_mix_which_is_a_ratio_of_total_times():
+    noise = 1 + 0.05 * torch.randn(100, 4, 20, generator=torch.Generator().manual_seed(0))
+    timings = [timing_of([rounds(4 * a, b), rounds(3 * c, 3 * d, seed=1)], [3, 1]) for a, b, c, d in noise]
+    truth = (3 * 4 + 3) / (3 * 1 + 3)
+    assert 90 <= sum(timing["interval"][0] <= truth <= timing["interval"][1] for timing in timings) < 100
+    assert all(abs(timing["candidate_ms"] - 1.5) < 0.1 and timing["calls"] == 40 for timing in timings)

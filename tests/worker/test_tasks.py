@@ -8,35 +8,11 @@ from kcopilot.worker.describe import describe, outline
 from kcopilot.worker.protocol import TaskError
 from kcopilot.worker.reference import Reference
 from kcopilot.worker.small_sizes import excess, further_sizes, main_sizes
-from kcopilot.worker.tasks import Task, TaskSource
+from kcopilot.worker.tasks import Task
 from kcopilot.worker.trials import OWN, Trial
+from tests.worker.helpers import CPU, task
 
-CPU = torch.device("cpu")
-
-
-@pytest.fixture(autouse=True)
-def _as_in_a_worker():
-    with torch.no_grad():
-        yield
-
-
-def task(forward, inputs="torch.rand(8, 64)", layer="None", constants="", **options):
-    source = f"""
-import torch
-from torch import nn
-{constants}
-class Model(nn.Module):
-    def __init__(self):
-        super().__init__()
-        self.layer = {layer}
-    def forward(self, x, y=None):
-        return {forward}
-def get_inputs():
-    return [{inputs}]
-def get_init_inputs():
-    return []
-"""
-    return TaskSource(source, **options)
+pytestmark = pytest.mark.usefixtures("as_in_a_worker")
 
 
 def calibrated(source):

@@ -20,7 +20,7 @@ from triton.runtime import interpreter
 from triton.runtime.autotuner import Autotuner
 from triton.runtime.jit import JITFunction
 
-from ..faults import NeedsGpu, Stop
+from ..faults import NeedsGpu, OutOfBounds
 from ..protocol import Json
 from ..tasks import tensors_in
 from .compiler import pretend_driver, usable_configs, use_config
@@ -113,7 +113,7 @@ class Interpreter:
         start, end, name = min(self._regions, key=lambda region: max(region[0] - low, low - region[1]))
         where = f"{start - stray:,} bytes before the start" if stray < start else "past the end"
         far = max(start - stray, stray - end) > _FAR_BYTES
-        raise Stop(
+        raise OutOfBounds(
             "crashed" if far else "wrong",
             f"The kernel {verb} out of bounds: {outside.size:,} lanes of one access fall {where} of {name}. "
             "Mask the access, or check its offsets and strides.",
