@@ -127,7 +127,7 @@ class Comparison:
 
 
 def _extended(extremes: tuple[float, float], values: torch.Tensor) -> tuple[float, float]:
-    low, high = values.real.nan_to_num(0.0).aminmax()
+    low, high = values.real.nan_to_num(0.0, math.inf, -math.inf).aminmax()
     return min(extremes[0], float(low)), max(extremes[1], float(high))
 
 

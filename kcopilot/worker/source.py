@@ -27,7 +27,7 @@ def literal_key(node: ast.expr) -> str:
 
 def integers_in(sizes: dict[str, Any]) -> dict[str, int]:
     """Under keys such as `rows` and `shape[1]`."""
-    found = {}
+    found: dict[str, int] = {}
     for name, value in sizes.items():
         if isinstance(value, list | tuple):
             found |= integers_in({f"{name}[{index}]": item for index, item in enumerate(value)})

@@ -78,7 +78,7 @@ def describe_workloads(workloads: list[Workload]) -> Json:
     spec = describe(heaviest_first(workloads)[0].sketch)
     if not workloads[0].name:
         return spec
-    listed = [
+    listed: list[Json] = [
         {"name": workload.name, "weight": workload.weight, "sizes": workload.sizes}
         | workload.sketch.summary()
         for workload in workloads
@@ -91,7 +91,7 @@ def describe_workloads(workloads: list[Workload]) -> Json:
     return spec | means | {"workloads": listed}
 
 
-def _construction(sketch: Outline) -> Any:
+def _construction(sketch: Outline) -> tuple[list[Any], Json]:
     arguments = [leaf for leaf in tree_leaves(sketch.task.init_inputs()) if _is_size(leaf)]
     return arguments, {name: (t.shape, t.dtype) for name, t in module_state(sketch.model).items()}
 

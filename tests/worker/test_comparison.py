@@ -75,6 +75,10 @@ def test_a_mask_filler_does_not_set_the_scale():
     assert output_scale(torch.tensor([2.0, -2.0, -1e9, -1e9, -math.inf])) == 2.0
 
 
+def test_infinities_are_called_that():
+    assert "All of them are inf." in compared(EXPECTED * torch.inf).explain()
+
+
 def rounds(eager, candidate, seed=0):
     return Rounds({"candidate": candidate.tolist(), "eager": eager.tolist()}, 0, seed)
 
