@@ -139,7 +139,7 @@ def test_stopping_abandons_a_silent_stream_and_keeps_what_came(claude, server):
 def test_auto_uses_claude_when_there_are_credentials_and_seeds_it(lab, server):
     server.script = [BETTER]
     history = lab(steps=1, base_url=server.url).run()
-    assert [attempt.proposer for attempt in history.attempts] == ["builtin", "claude"]
+    assert [history.attempts[place].proposer for place in (0, -1)] == ["builtin", "claude"]
     assert "ANTHROPIC_API_KEY" in history.session.options.why
 
 

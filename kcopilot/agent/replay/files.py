@@ -71,7 +71,13 @@ def open_session_file(database: Path, path: Path) -> int:
         if saved.note:
             options = options.model_copy(update={"why": saved.note})
         copy = store_copy(db, timeline, saved.briefings.__getitem__, options)
-        copy.events.add("notice", f"Opened from {path.name}. {saved.note}".strip(), **{FROM_FILE: digest})
+        copy.events.add(
+            "notice",
+            f"Opened from {path.name}. {saved.note}".strip(),
+            attempt=None,
+            call=None,
+            **{FROM_FILE: digest},
+        )
         status = timeline.session.status
         copy.set_status("paused" if status == "running" else status, timeline.session.reason)
         return copy.id

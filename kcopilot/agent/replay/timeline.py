@@ -78,7 +78,7 @@ class Timeline(Record):
             session=self._session_before(past, future).model_copy(update={"machine": here.machine}),
             calls=self._calls_before(past, future),
             events=past,
-            results=[Judged(machine=here.machine, attempts=_attempts_before(here.attempts, past, future))],
+            results=[Judged(machine=here.machine, attempts=_attempts_after(here, self.events, event))],
         )
 
     def history(self) -> History:
@@ -122,18 +122,25 @@ def _call_after(call: Call, past: list[Event]) -> Call:
     return Call(id=call.id, number=call.number, plan=call.plan, state="open", reply=heard)
 
 
-def _attempts_before(attempts: list[Attempt], past: list[Event], future: list[Event]) -> list[Attempt]:
-    unproposed = {event.attempt for event in future if event.kind == "attempt"}
+def _attempts_after(here: Judged, events: list[Event], last: int) -> list[Attempt]:
+    """An attempt's result at the time is the one that its next verdict on this machine replaced."""
+    machine = None
+    judged: set[int | None] = set()
     results: dict[int | None, dict[str, Any]] = {}
-    judged = {event.attempt for event in past if event.kind == "verdict"}
-    for event in reversed(future):
-        if event.kind == "verdict" and event.attempt not in judged:
+    for event in events:
+        machine = _machine_of(event) or machine
+        if event.kind != "verdict":
+            continue
+        if event.id <= last:
+            judged |= {event.attempt} if machine == here.machine else set()
+        elif event.attempt not in judged:
             results[event.attempt] = {"evaluation": None, "promoted": False}
-        elif event.kind == "verdict" and "before" in event.data:
-            results[event.attempt] = event.data["before"]
+        elif machine == here.machine and "before" in event.data:
+            results.setdefault(event.attempt, event.data["before"])
+    unproposed = {event.attempt for event in events if event.kind == "attempt" and event.id > last}
     return [
         Attempt(**dict(attempt) | results[attempt.number]) if attempt.number in results else attempt
-        for attempt in attempts
+        for attempt in here.attempts
         if attempt.number not in unproposed
     ]
 
