@@ -28,6 +28,7 @@ _COMMANDS = {
     "bench": "bench",
     "prompt": "external",
     "reply": "external",
+    "mcp": "mcp",
     "doctor": "doctor",
     "memory": "memory",
 }

@@ -69,7 +69,7 @@ SEARCH = Group(
         _switch("--no-seed", "Do not start a model from the built-in proposer's best."),
         _switch("--no-sweep", "Do not try other launch parameters on a model's kernels."),
         _switch("--auto-approve", "Approve what is learned without asking."),
-        _switch("--no-ncu", "Do not run Nsight Compute on each new best."),
+        _switch("--no-ncu", "Do not run Nsight Compute on kernels to build on."),
     ),
 )
 CLAUDE = Group(

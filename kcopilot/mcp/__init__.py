@@ -1,0 +1,1 @@
+"""An MCP server, through which any coding agent is the proposer."""
