@@ -63,10 +63,13 @@ class Bound:
     at_least: bool
 
     def __str__(self) -> str:
-        return f"{FIGURES[self.figure].label} {self.range}"
+        label = FIGURES[self.figure].label
+        return f"no {label}" if self.range == "none" else f"{label} {self.range}"
 
     @property
     def range(self) -> str:
+        if self.limit == 0 and not self.at_least:
+            return "none"
         figure = FIGURES[self.figure]
         of_peak = " of peak" if figure.timed and figure.unit == "%" else ""
         side = "at least" if self.at_least else "at most"

@@ -106,5 +106,5 @@ async def studying(settings, judge=None, lesson=None, size=WIDE):
     async with app.run_test(size=size, notifications=True) as pilot:
         await app.push_screen(CourseScreen(settings, lesson, **({"evaluator": judge} if judge else {})))
         learner = Learner(pilot)
-        await learner.sees("4 Review", "Lesson " if lesson else " passed ")
+        await learner.sees("4 Review" if lesson else " passed ")
         yield learner

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from textual.events import Paste
 
 from kcopilot.core.errors import UserError, WorkerError
 from kcopilot.core.evaluation import Evaluation, Verdict
@@ -15,6 +16,7 @@ from tests.learn.helpers import Judge, lesson_named, rewrite, studying, teachers
 from tests.tui.helpers import HOSTILE, HOSTILE_ON_SCREEN, NARROW, WIDE
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
+SCROLLBARS = dict.fromkeys(map(ord, "▁▂▃▄▅▆▇"), " ")
 
 
 async def looks_like(learner, name):
@@ -22,7 +24,8 @@ async def looks_like(learner, name):
     path = SNAPSHOTS / f"{name}-{learner.app.size.width}x{learner.app.size.height}.txt"
 
     def seen():
-        return "".join(row.rstrip() + "\n" for row in learner.screen.splitlines()[:-1])
+        rows = learner.screen.translate(SCROLLBARS).splitlines()[:-1]
+        return "".join(row.rstrip() + "\n" for row in rows)
 
     if os.environ.get("UPDATE_SNAPSHOTS"):
         await learner.pilot.pause(1)
@@ -108,6 +111,18 @@ async def test_the_external_editors_text_is_checked(settings, judge, fusion, mon
         await learner.press("e", "ctrl+o")
         await learner.sees("GOAL MET")
     assert Study(settings, fusion).progress().draft == fusion.solution
+
+
+async def test_a_huge_text_is_refused_and_not_lost(settings, judge, fusion, monkeypatch, tmp_path):
+    huge = "x = 1\n" * 100_000
+    monkeypatch.setattr("kcopilot.tui.editor.edit", lambda *_: huge)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    async with studying(settings, judge, "fusion", NARROW) as learner:
+        await learner.press("E", "e")
+        learner.app.post_message(Paste(huge))
+        await learner.sees("Your text is", "Nothing was pasted")
+        assert learner.editor.text == fusion.starter
+    assert [path.read_text() for path in tmp_path.glob("*.py")] == [huge]
 
 
 async def test_a_check_can_fail_be_stopped_or_be_left_and_the_screen_goes_on(settings, judge):

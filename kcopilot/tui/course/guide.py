@@ -39,6 +39,7 @@ class Guide(ScrolledPage):
         self.with_code = False
         """Whether the solution goes in here, for want of room beside it."""
         self.as_diff = True
+        self.editing = False
         self._desk = desk
         self._following = following
         self._question = 0
@@ -72,7 +73,7 @@ class Guide(ScrolledPage):
         return True
 
     def show_newest_hint(self) -> None:
-        self.draw(anchor=steps.briefing(self._desk)[1])
+        self.draw(anchor=len(steps.briefing(self._desk)) - 1)
 
     def action_move(self, rows: int) -> None:
         if self.is_asking and abs(rows) == 1:
@@ -93,7 +94,7 @@ class Guide(ScrolledPage):
             else:
                 blocks = list(steps.asking(question, self._cursor))
         elif self.step is Step.EDIT:
-            blocks = steps.briefing(desk)[0]
+            blocks = [*steps.briefing(desk), *steps.next_moves(desk, editing=self.editing)]
         elif desk.solution_open:
             code = steps.solution(desk.lesson, self.as_diff)[0] if self.with_code else []
             blocks = list(steps.reviewing(desk, self._following, code))

@@ -9,10 +9,10 @@ from kcopilot.tui.keys import described
 from kcopilot.tui.text import ACCENT, MUTED, Block, blank, heading, paragraph
 
 _STEPS = {
-    "1 Read": "a page that counts the bytes and FLOPs of one task",
-    "2 Predict": "what a kernel will do, and learn why",
-    "3 Edit": "it until the real evaluator says that it meets the goal",
-    "4 Review": "a worked solution. Your answers and drafts are kept as you go",
+    "Read": "a page that counts the bytes and FLOPs of one task",
+    "Predict": "what a kernel will do, and learn why",
+    "Edit": "it until the real evaluator says that it meets the goal",
+    "Review": "a worked solution. Your answers and drafts are kept as you go",
 }
 HOW = [paragraph((what, MUTED), lead=f"{step} ") for step, what in _STEPS.items()]
 _TERMS = {

@@ -1,6 +1,7 @@
 """The editor on the lesson's screen: Textual's, with Python's indentation and the app's colours."""
 
 import re
+import tempfile
 from typing import ClassVar
 
 from rich.style import Style
@@ -10,9 +11,12 @@ from textual.binding import Binding, BindingType
 from textual.widgets import TextArea
 from textual.widgets.text_area import Selection, TextAreaTheme
 
+from kcopilot.core.errors import UserError
+from kcopilot.learn.lesson import MAX_BYTES
 from kcopilot.tui.text import plain
 
 _INDENT = " " * 4
+_TOO_LONG = f"A lesson's kernel may be up to {MAX_BYTES // 1024} KiB."
 _UNUSUAL = re.compile(r"[^\t -~]")
 _HIGHLIGHTS = {
     "accent": "keyword keyword.function keyword.return keyword.operator conditional repeat include exception",
@@ -21,6 +25,14 @@ _HIGHLIGHTS = {
     "secondary": "function.builtin type.builtin",
     "success": "string",
 }
+
+
+def require_small(source: str) -> None:
+    """Every keystroke highlights the whole text again, so a huge one would freeze the screen."""
+    if len(source) > MAX_BYTES:
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".py", delete=False) as kept:
+            kept.write(source)
+        raise UserError(_TOO_LONG, f"Your text is in {kept.name}.")
 
 
 class KernelEditor(TextArea):
@@ -85,6 +97,12 @@ class KernelEditor(TextArea):
             return
         event.stop()
         event.prevent_default()
+
+    def on_paste(self, event: events.Paste) -> None:
+        if len(self.text) - len(self.selected_text) + len(event.text) > MAX_BYTES:
+            event.stop()
+            event.prevent_default()
+            self.notify(f"Nothing was pasted. {_TOO_LONG}", severity="error")
 
     def action_dedent(self) -> None:
         self._shift(right=False)

@@ -16,7 +16,7 @@ from kcopilot.tui.course import steps
 from kcopilot.tui.course.desk import Desk
 from kcopilot.tui.course.guide import Guide, ScrolledPage
 from kcopilot.tui.course.help import course_help
-from kcopilot.tui.course.kernel_editor import KernelEditor
+from kcopilot.tui.course.kernel_editor import KernelEditor, require_small
 from kcopilot.tui.course.result import headline, result
 from kcopilot.tui.course.steps import Step
 from kcopilot.tui.dialogs import Reader
@@ -40,7 +40,9 @@ class LessonScreen(Screen[Lesson | None]):
         Binding("d", "diff(True)", "diff", tooltip="Show the solution against the starter"),
         Binding("e", "edit", "edit", tooltip="Edit the kernel on this screen"),
         Binding("E", "external", show=False, tooltip="Edit the kernel in $EDITOR, and check it"),
-        Binding("c,ctrl+r,f5", "check", "check", tooltip="Check the kernel against the goal"),
+        Binding(
+            "c,ctrl+r,f5", "check", "check", key_display="c", tooltip="Check the kernel against the goal"
+        ),
         Binding("x", "stop", "stop check", tooltip="Stop the check that is under way"),
         Binding("h", "hint", "hint", tooltip="Take the next hint"),
         Binding("escape", "leave", "lessons", tooltip="Back to the list of lessons"),
@@ -62,7 +64,6 @@ class LessonScreen(Screen[Lesson | None]):
         self._editor = KernelEditor()
         self._solution = ScrolledPage(id="solution")
         self._result = ScrolledPage(id="result")
-        self._editing = False
 
     @property
     def _reviewing(self) -> bool:
@@ -84,7 +85,6 @@ class LessonScreen(Screen[Lesson | None]):
             self.call_later(self.action_leave)
             return
         self._editor.load_text(self.desk.draft)
-        self.action_diff(True)
         self._go(Step.EDIT if all(self.desk.predictions) else Step.READ)
 
     async def on_unmount(self) -> None:
@@ -96,8 +96,8 @@ class LessonScreen(Screen[Lesson | None]):
         self._draw()
 
     def on_descendant_focus(self) -> None:
-        if not self._result.has_focus and self._editing != self._editor.has_focus:
-            self._editing = self._editor.has_focus
+        if not self._result.has_focus and self._guide.editing != self._editor.has_focus:
+            self._guide.editing = self._editor.has_focus
             self._draw()
 
     def on_text_area_changed(self) -> None:
@@ -142,20 +142,22 @@ class LessonScreen(Screen[Lesson | None]):
     def action_edit(self) -> None:
         if self._guide.step is Step.REVIEW:
             self._go(Step.EDIT)
-        self._editing = True
+        self._guide.editing = True
         self._draw()
         self.set_focus(self._editor)
 
     def action_leave_editor(self) -> None:
-        self._editing = False
+        self._guide.editing = False
         self._draw()
         self.set_focus(self._guide)
 
     def action_external(self) -> None:
         try:
             edited = editor.edit(self.app, self._editor.text, f"{self.desk.lesson.id}.py")
+            if edited is not None:
+                require_small(edited)
         except (UserError, OSError) as error:
-            self.notify(str(error), severity="error", timeout=12)
+            self.notify(str(error), severity="error", timeout=20)
             return
         if edited is None:
             self.notify("The kernel is unchanged.")
@@ -182,10 +184,6 @@ class LessonScreen(Screen[Lesson | None]):
 
     def action_diff(self, wanted: bool) -> None:
         self._guide.as_diff = wanted
-        blocks, anchor = steps.solution(self.desk.lesson, wanted)
-        self._solution.show(blocks, anchor=anchor)
-        against = ("against the starter", MUTED) if wanted else None
-        self._solution.border_title = joined([("Solution", "bold"), against])
         self._draw()
 
     def action_reset(self) -> None:
@@ -224,7 +222,7 @@ class LessonScreen(Screen[Lesson | None]):
 
     def _draw(self) -> None:
         desk, step = self.desk, self._guide.step
-        self.set_class(self._editing, "-editing")
+        self.set_class(self._guide.editing, "-editing")
         self.set_class(self._reviewing, "-reviewing")
         self.set_class(step >= Step.EDIT, "-working")
         title = line((f"Lesson {desk.lesson.number}  ", f"bold {ACCENT}"), (desk.lesson.title, "bold"))
@@ -232,6 +230,14 @@ class LessonScreen(Screen[Lesson | None]):
         self._guide.draw()
         self._result.show(result(desk, reviewing=self._reviewing), anchor=0)
         self._draw_titles()
+        if self._reviewing:
+            self.call_after_refresh(self._draw_solution)  # Once the result has taken its height.
+
+    def _draw_solution(self) -> None:
+        blocks, anchor = steps.solution(self.desk.lesson, self._guide.as_diff)
+        self._solution.show(blocks, anchor=None if self._solution.has_focus else anchor)
+        against = ("against the starter", MUTED) if self._guide.as_diff else None
+        self._solution.border_title = joined([("Solution", "bold"), against])
 
     def _draw_titles(self) -> None:
         desk, check = self.desk, self.desk.latest

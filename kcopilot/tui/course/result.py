@@ -34,6 +34,17 @@ _STAGES = {
     "time": "timing",
     "profile": "profiling",
 }
+_OUTCOMES = {
+    Verdict.CORRECT: "is correct",
+    Verdict.NO_KERNEL: "leaves the work to PyTorch",
+    Verdict.WRONG: "is wrong",
+    Verdict.INVALID: "interferes with the measurement",
+    Verdict.BUILD_ERROR: "does not compile",
+    Verdict.CRASHED: "crashed",
+    Verdict.TIMEOUT: "ran out of time",
+    Verdict.OUT_OF_MEMORY: "ran out of memory",
+    Verdict.UNVERIFIED: "cannot be run here",
+}
 _EAGER = "PyTorch"
 _MESSAGE_LENGTH = 1200
 _KERNELS_SHOWN = 4
@@ -75,11 +86,9 @@ def _verdict(desk: Desk, check: Check) -> Iterator[Block]:
     if goal.met_by(evaluation):
         yield paragraph(badge("GOAL MET", GOOD), f" {whose} passes. The review is in step 4.")
     else:
-        verb = "is" if evaluation.verdict in (Verdict.CORRECT, Verdict.WRONG, Verdict.INVALID) else "got"
+        outcome = (_OUTCOMES[evaluation.verdict], figures.verdict_colour(evaluation.verdict))
         rest = ", but misses the goal." if evaluation.verdict is Verdict.CORRECT else "."
-        yield paragraph(
-            badge("NOT YET", WARN), f" {whose} {verb} ", figures.verdict_label(evaluation.verdict), rest
-        )
+        yield paragraph(badge("NOT YET", WARN), f" {whose} ", outcome, rest)
     if evaluation.verdict is not Verdict.CORRECT:
         place = f"Line {evaluation.line}: " if evaluation.line else ""
         yield paragraph((place, "bold"), shorten(figures.cause(evaluation), _MESSAGE_LENGTH))

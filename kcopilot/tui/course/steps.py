@@ -28,9 +28,9 @@ class Step(IntEnum):
 
 
 def prompt(key: str, meaning: str) -> Block:
-    return paragraph(
-        clickable(line(meaning), key), lead=clickable(line((f"{key:<7}", f"bold {ACCENT}")), key)
-    )
+    pressed = "escape" if key == "esc" else key
+    lead = clickable(line((f"{key:<7}", f"bold {ACCENT}")), pressed)
+    return paragraph(clickable(line(meaning), pressed), lead=lead)
 
 
 def reading(lesson: Lesson) -> list[Block]:
@@ -64,28 +64,32 @@ def explaining(question: Question, chosen: Choice, is_last: bool) -> Iterator[Bl
     yield prompt("enter", "See what the starter really does" if is_last else "Next question")
 
 
-def briefing(desk: Desk) -> tuple[list[Block], int]:
-    """With the index of the newest hint's block."""
+def briefing(desk: Desk) -> list[Block]:
+    """It ends with the newest hint, as one block."""
     lesson = desk.lesson
     blocks = [*prose(lesson.brief), blank, heading("Goal")]
     blocks += [paragraph(condition, lead=("• ", ACCENT)) for condition in lesson.goal.conditions]
-    taken = lesson.hints[: desk.progress.hints]
-    for number, hint in enumerate(taken, start=1):
+    for number, hint in enumerate(lesson.hints[: desk.progress.hints], start=1):
         blocks += [blank, heading(f"Hint {number} of {len(lesson.hints)}"), indented(prose(hint), "")]
-    newest = len(blocks) - 1
-    blocks.append(blank)
+    return blocks
+
+
+def next_moves(desk: Desk, *, editing: bool) -> Iterator[Block]:
+    yield blank
+    if editing:
+        yield from (prompt("ctrl+r", "Check the kernel"), prompt("esc", "Stop editing, for hints and steps"))
+        return
     if desk.passed:
-        blocks.append(prompt("enter", "You passed. See the review"))
-    blocks += [
+        yield prompt("enter", "You passed. See the review")
+    yield from (
         prompt("e", "Edit the kernel here"),
         prompt("E", "Edit it in $EDITOR"),
         prompt("c", "Check it"),
-    ]
-    if len(taken) < len(lesson.hints):
-        blocks.append(prompt("h", "Take another hint" if taken else "Take a hint"))
+    )
+    if desk.progress.hints < len(desk.lesson.hints):
+        yield prompt("h", "Take another hint" if desk.progress.hints else "Take a hint")
     elif not desk.passed:
-        blocks.append(prompt("4", "See the worked solution"))
-    return blocks, newest
+        yield prompt("4", "See the worked solution")
 
 
 def withholding(desk: Desk) -> Iterator[Block]:
