@@ -66,7 +66,7 @@ def _row(svg: Element, task: TaskResult, y: int, scale: Scale) -> None:
     for ratio in compiled:
         _add(svg, "circle", cx=scale(ratio), cy=y - 4, r=3.5, fill=_COMPILE, stroke="white")
     label = f"{speedup:.2f}x" if speedup > 1 else outcome(task)
-    _add(svg, "text", label, x=scale(max(speedup, *compiled, 1)) + 8, y=y, fill=_FAINT)
+    _add(svg, "text", label, x=_WIDTH - 12, y=y, text_anchor="end", fill=_INK if speedup > 1 else _FAINT)
 
 
 def _ratios(task: TaskResult) -> list[float]:
