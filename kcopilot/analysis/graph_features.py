@@ -62,6 +62,7 @@ def _census(live: list[Operator]) -> Facts:
         "has_softmax": kinds["attention"] > 0 or any(_is_softmax(op) for op in live),
         "has_variance": any(name.startswith(("var", "std")) or _is_centred_norm(name) for name in names),
         "has_pooling": kinds["pool"] > 0,
+        "has_depthwise": any(_is_depthwise(op) for op in live),
         "has_scan": kinds["scan"] > 0,
         "has_gather": kinds["gather"] > 0,
         "has_concat": "cat" in names,
@@ -89,6 +90,12 @@ def _patterns(live: list[Operator]) -> Facts:
 
 def _is_centred_norm(name: str) -> bool:
     return any(norm in name for norm in _CENTRED_NORMS)
+
+
+def _is_depthwise(op: Operator) -> bool:
+    return (
+        op.kind == "convolution" and 1 < op.node.args[-1] == op.tensors[0].shape[1] == op.tensors[1].shape[0]
+    )
 
 
 def _is_softmax(op: Operator) -> bool:

@@ -65,7 +65,7 @@ def _facts(functions: list[Node]) -> Facts:
         "masks": any(_is_masked(call) for call in calls),
         "branches": any(_branches_at_run_time(function) for function in functions),
         "uses_dot": bool(called & _DOTS),
-        "split_precision": any(map(_SPLIT_PRECISION.fullmatch, strings)),
+        "split_precision": any(map(_SPLIT_PRECISION.fullmatch, strings)) or _adds_split_products(calls),
         "uses_tma": any(_uses_descriptor(call) for call in calls),
         "atomics": any(name.startswith("atomic_") for name in called),
         "cache_hints": bool(keywords & {"eviction_policy", "cache_modifier"}),
@@ -77,6 +77,12 @@ def _facts(functions: list[Node]) -> Facts:
         "autotuned": "autotune" in decorators(functions[0]),
         "alignment_hints": bool(called & {"multiple_of", "max_contiguous"}),
     }
+
+
+def _adds_split_products(calls: list[Node]) -> bool:
+    """Written out, as high by low, low by high and high by high: three products of four operands."""
+    pairs = {tuple(map(text, arguments(call)[:2])) for call in calls if callee(call) in _DOTS}
+    return len(pairs) == 3 and [len(set(side)) for side in zip(*pairs, strict=False)] == [2, 2]
 
 
 def _pointers_read(loop: Node) -> set[str]:

@@ -47,6 +47,7 @@ GRAPH_FACTS = {
     "has_variance": "A variance, or a norm that takes one",
     "has_attention": "A softmax between two products",
     "has_pooling": "A pooling window",
+    "has_depthwise": "A convolution with one filter for each channel",
     "has_scan": "A cumulative sum, product or extremum",
     "has_gather": "Reads or writes at addresses that come from data",
     "has_concat": "A concatenation",

@@ -7,6 +7,9 @@ tuning      first launch parameters; `moves` lists a recipe's neighbours
 writing     kernels and calls -> one file that defines ModelNew
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,7 +19,9 @@ from kcopilot.core.record import Record
 from kcopilot.core.task import Task, TaskSpec
 from kcopilot.proposers.builtin.fusion import Step, plan, tensors_read
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
-from kcopilot.proposers.builtin.lowering import is_arithmetic, lower
+from kcopilot.proposers.builtin.lowering import Program, is_arithmetic, lower
+from kcopilot.proposers.builtin.lowering.builder import Choices
+from kcopilot.proposers.builtin.methods import other_methods
 from kcopilot.proposers.builtin.moves import Move, moves
 from kcopilot.proposers.builtin.recipe import Recipe, Tuning
 from kcopilot.proposers.builtin.source.reference import Reference
@@ -40,12 +45,10 @@ class Draft(Record):
 
 
 def drafts(task: Task, spec: TaskSpec, gpu: Gpu, recipe: dict[str, Any] | None) -> list[Draft]:
-    """The first draft, or else the recipe's neighbours: each one skill away, the most promising first."""
+    """The first drafts, or else the recipe's neighbours: each one skill away, the most promising first."""
     try:
         generator = _Generator(task, spec, gpu)
-        chosen = (
-            [generator.first()] if recipe is None else generator.neighbours(Recipe.model_validate(recipe))
-        )
+        chosen = generator.first() if recipe is None else generator.neighbours(Recipe.model_validate(recipe))
         return [generator.draft(move) for move in chosen]
     except (Unsupported, ValidationError, RecursionError):
         return []
@@ -57,7 +60,7 @@ def why_nothing(spec: TaskSpec, task: Task | None = None) -> str:
         _check_graph(spec)
         if task:
             generator = _Generator(task, spec, TARGETS["H100"])
-            generator.draft(generator.first())
+            generator.draft(generator.first()[0])
         reason = "it is all library calls, or its source has a form that the generator cannot follow"
     except Unsupported as obstacle:
         reason = str(obstacle)
@@ -90,40 +93,86 @@ def _some_of(operators: list[str]) -> str:
     return listing(distinct)
 
 
+@dataclass(frozen=True)
+class _Plan:
+    choices: Choices
+    program: Program
+    steps: list[Step]
+
+    @property
+    def kernels(self) -> list[Kernel]:
+        return [step for step in self.steps if isinstance(step, Kernel)]
+
+
 class _Generator:
     def __init__(self, task: Task, spec: TaskSpec, gpu: Gpu) -> None:
         _check_graph(spec)
-        assert spec.graph is not None
         self._spec, self._gpu, self._reference = spec, gpu, Reference(task.source)
-        self._program = lower(spec.graph, spec.inputs, self._reference)
-        self._plans: dict[frozenset[tuple[str, int]], list[Step]] = {}
+        self._plans: dict[tuple[str, frozenset[tuple[str, int]]], _Plan] = {}
+        # Convolutions use TF32 by default, so next to one the graph cannot tell whether products may.
+        self._matmul_tf32 = spec.arithmetic == "tf32" and "convolution" not in spec.operators
 
-    def first(self) -> Move:
-        steps, tunings = self._plan(Recipe())
-        if not tunings:
+    def first(self) -> list[Move]:
+        """What fuses around the library's calls, and each way of doing without one of them."""
+        plain = self._plan(Recipe())
+        fused = [_fusion(plain)] if plain.kernels else []
+        # A variance is worth a second look only once there is a kernel that takes one.
+        others = [move for move in self._other_methods(Recipe()) if move.skill != "one-pass-variance"]
+        if not fused and not others:
             raise _all_library(self._spec)
-        products = [step.results for step in steps if isinstance(step, Call) and step.is_product]
-        if any(tensor in products for kernel in tunings for tensor in tensors_read(kernel)):
-            skill = "epilogue-fusion"
-        else:
-            skill = "fuse-reduction" if any(kernel.columns for kernel in tunings) else "fuse-pointwise"
-        operators = _some_of([operator for kernel in tunings for operator in kernel.operators])
-        idea = f"Compute {operators} in {f'{len(tunings)} kernels' if len(tunings) > 1 else 'one kernel'}"
-        idea += " after the library's product" if skill == "epilogue-fusion" else ""
-        return Move(skill, idea, Recipe(steps=[f"{skill}: {idea}"]))
+        ahead = [
+            move
+            for move in others
+            if move.skill not in ("tensor-core-dot", "skinny-product", "channels-last")
+        ]
+        return [*ahead, *fused, *(move for move in others if move not in ahead)]
 
     def neighbours(self, recipe: Recipe) -> list[Move]:
-        _, tunings = self._plan(recipe)
-        return list(moves(recipe, tunings, kernel_names(list(tunings), self._reference), self._gpu))
+        tunings = self._tunings(recipe)
+        names = kernel_names(list(tunings), self._reference)
+        return [*self._other_methods(recipe), *moves(recipe, tunings, names, self._gpu)]
 
     def draft(self, move: Move) -> Draft:
-        source = write_module(self._reference, self._program, *self._plan(move.recipe), move.recipe.steps)
+        plan, tunings = self._plan(move.recipe), self._tunings(move.recipe)
+        source = write_module(self._reference, plan.program, plan.steps, tunings, move.recipe.steps)
         return Draft(skill=move.skill, idea=move.idea, source=source, recipe=move.recipe.model_dump())
 
-    def _plan(self, recipe: Recipe) -> tuple[list[Step], dict[Kernel, Tuning]]:
+    def _other_methods(self, recipe: Recipe) -> Iterator[Move]:
+        """The kernels change, so their tunings start afresh. A method that fails costs only its own draft."""
+        is_split = self._spec.arithmetic in ("fp32", "tf32") and not self._matmul_tf32
+        for skill, idea, method in other_methods(self._plan(recipe).choices, is_split):
+            changed = Recipe(method=method, steps=[*recipe.steps, f"{skill}: {idea}"])
+            with suppress(Unsupported):
+                if self._plan(changed).kernels:
+                    yield Move(skill, idea, changed)
+
+    def _tunings(self, recipe: Recipe) -> dict[Kernel, Tuning]:
+        kernels = self._plan(recipe).kernels
+        return {k: recipe.tunings.get(k.key) or first_tuning(k, self._gpu) for k in kernels}
+
+    def _plan(self, recipe: Recipe) -> _Plan:
         # Most moves only retune a kernel, so they share their parent's steps.
-        if (splits := frozenset(recipe.splits.items())) not in self._plans:
-            self._plans[splits] = plan(self._program, self._gpu, recipe.splits)
-        steps = self._plans[splits]
-        kernels = [step for step in steps if isinstance(step, Kernel)]
-        return steps, {k: recipe.tunings.get(k.key) or first_tuning(k, self._gpu) for k in kernels}
+        key = (recipe.method.model_dump_json(), frozenset(recipe.splits.items()))
+        if key not in self._plans:
+            assert self._spec.graph is not None
+            choices = Choices(recipe.method, self._gpu, self._matmul_tf32, self._spec.arithmetic == "tf32")
+            program = lower(self._spec.graph, self._spec.inputs, self._reference, choices)
+            self._plans[key] = _Plan(choices, program, plan(program, self._gpu, recipe.splits))
+        return self._plans[key]
+
+
+def _fusion(plain: _Plan) -> Move:
+    kernels = plain.kernels
+    products = [step.results for step in plain.steps if isinstance(step, Call) and step.is_product]
+    if any(tensor in products for kernel in kernels for tensor in tensors_read(kernel)):
+        skill = "epilogue-fusion"
+    elif any(kernel.scans for kernel in kernels):
+        skill = "chunked-scan"
+    elif any(kernel.windows for kernel in kernels):
+        skill = "unroll-window"
+    else:
+        skill = "fuse-reduction" if any(kernel.folds for kernel in kernels) else "fuse-pointwise"
+    operators = _some_of([operator for kernel in kernels for operator in kernel.operators])
+    idea = f"Compute {operators} in {f'{len(kernels)} kernels' if len(kernels) > 1 else 'one kernel'}"
+    idea += " after the library's product" if skill == "epilogue-fusion" else ""
+    return Move(skill, idea, Recipe(steps=[f"{skill}: {idea}"]))

@@ -35,6 +35,28 @@ def remainder(x, divisor):
     rest = libdevice.fmod(x, divisor)
     return tl.where((rest != 0) & ((rest < 0) != (divisor < 0)), rest + divisor, rest)
 """
+_ROUND_TO_TF32 = """
+@triton.jit
+def round_to_tf32(x):
+    # Tensor cores cut the last 13 bits off, which would shrink every product a little.
+    rounded = ((x.to(tl.int32, bitcast=True) + 0x1000) & -0x2000).to(tl.float32, bitcast=True)
+    return tl.where(x == x, rounded, x)
+"""
+_FLOAT16_UNIT = """
+@triton.jit
+def float16_unit(largest):
+    # In units of this power of two, a row's largest value lies just inside float16's range.
+    exponent = largest.to(tl.int32, bitcast=True) >> 23
+    return (tl.maximum(exponent - 14, 1) << 23).to(tl.float32, bitcast=True)
+"""
+_RANK = """
+@triton.jit
+def rank(x, position):
+    # One integer that sorts by value, with NaN on top, and then by earliest position.
+    bits = tl.where(x == 0, 0, x.to(tl.int32, bitcast=True))
+    ordered = tl.where(x == x, bits ^ ((bits >> 31) & 0x7FFFFFFF), 0x7FFFFFFF)
+    return (ordered.to(tl.int64) << 32) - position
+"""
 
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _IN_TRITON = ["ceil", "cos", "erf", "floor", "log", "log2", "sin"]
@@ -76,6 +98,14 @@ FUNCTIONS: dict[str, Function] = {
     "to_float": Function("{0}.to(tl.float32)", "as_float", "float"),
     "round_to_float16": Function("{0}.to(tl.float16).to(tl.float32)", "rounded"),
     "round_to_bfloat16": Function("{0}.to(tl.bfloat16).to(tl.float32)", "rounded"),
+    "round_to_tf32": Function("round_to_tf32({0})", "rounded", helper=_ROUND_TO_TF32),
+    "float16_unit": Function("float16_unit({0})", "unit", helper=_FLOAT16_UNIT),
+    "rank": Function("rank({0}, {1})", "ranked", "int", helper=_RANK),
+    "position_of": Function("-{0} & 0xFFFFFFFF", "position"),
+    # For indices, which are never negative where they count.
+    "floordiv": Function("{0} // {1}", "index"),
+    "mod": Function("{0} % {1}", "index"),
+    "at_least_one": Function("tl.maximum({0}, 1)", "index"),
     **{name: Function(f"{{0}} {sign} {{1}}", "condition", "bool") for name, sign in _COMPARISONS.items()},
     **{name: Function(f"tl.{name}({{0}})", name) for name in _IN_TRITON},
     **{name: Function(f"libdevice.{name}({{0}})", name) for name in _IN_LIBDEVICE},
@@ -106,8 +136,6 @@ def _plain(name: str) -> Function:
     return Function(f"tl.{name}({{0}}, axis=1, keep_dims=True)", f"row_{name}")
 
 
-HELPER_NAMES = ("gelu", "gelu_tanh", "max_or_nan", "min_or_nan", "remainder")
-
 _INFINITY = float("inf")
 REDUCTIONS: dict[str, Reduction] = {
     "sum": Reduction(_plain("sum"), "add", {"float": 0.0, "int": 0}),
@@ -115,5 +143,14 @@ REDUCTIONS: dict[str, Reduction] = {
     "min": Reduction(_keeping_nan("min"), "minimum", {"float": _INFINITY}),
     # What softmax subtracts. It may skip NaN, which spreads through the sum anyway.
     "peak": Reduction(_plain("max"), "maximum", {"float": -_INFINITY}),
-    "first": Reduction(_plain("min"), "minimum", {"int": 2**63 - 1}),
+    "best": Reduction(_plain("max"), "maximum", {"int": -(2**63) + 1}),
 }
+
+SCANS = {"sum": ("tl.cumsum", "+", 0.0), "prod": ("tl.cumprod", "*", 1.0)}
+"""The function, the sign that joins its result to the carry, and the neutral value."""
+
+HELPER_NAMES = tuple(
+    function.template.partition("(")[0]
+    for function in [*FUNCTIONS.values(), *(reduction.across for reduction in REDUCTIONS.values())]
+    if function.helper
+)

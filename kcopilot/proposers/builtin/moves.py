@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kcopilot.core.hardware import Gpu
+from kcopilot.proposers.builtin.fusion.axes import extent
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.recipe import Recipe, Tuning
 from kcopilot.proposers.builtin.tuning import (
     FEWEST_ADJACENT,
     LOOP_TILE,
     is_reasonable,
+    register_limit,
     tile_columns,
     useful_splits,
 )
@@ -48,15 +50,27 @@ def moves(
 
 
 def _traffic(kernel: Kernel) -> int:
-    return kernel.row_count.traced * kernel.column_count.traced
+    """In elements. Tensor cores do a hundred multiply-adds in about the time that memory moves one."""
+    taps = max((extent(window.inner).traced for window in kernel.windows), default=1)
+    depth = kernel.dot.inner[0].size.traced if kernel.dot else 0
+    return kernel.count.traced * taps * (1 + depth // 100)
 
 
 def _changes(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> Iterator[tuple[str, str, Tuning | int]]:
     """A skill, the idea, and either a new tuning or a number of splits."""
+    if kernel.dot:
+        for skill, idea, update in _product_reshapings(kernel, tuning):
+            if is_reasonable(kernel, changed := tuning.model_copy(update=update), gpu):
+                yield (
+                    skill,
+                    idea,
+                    changed.model_copy(update={"registers": register_limit(kernel, changed, gpu)}),
+                )
+        return
     if kernel.softmaxes and tuning.block_cols and not tuning.online_softmax:
         idea = "Find the maximum and the normaliser in one sweep, which saves a read of the row"
         yield "online-softmax", idea, tuning.model_copy(update={"online_softmax": True})
-    if kernel.columns and not kernel.splits and (splits := useful_splits(kernel, gpu)):
+    if kernel.folds and not (kernel.splits or kernel.scans) and (splits := useful_splits(kernel, gpu)):
         yield "split-reduction", f"Share each row among up to {splits} programs", splits
     for skill, idea, update in _reshapings(kernel, tuning):
         if is_reasonable(kernel, changed := tuning.model_copy(update=update), gpu):
@@ -76,7 +90,7 @@ def _changes(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> Iterator[tuple[str, st
 def _reshapings(kernel: Kernel, tuning: Tuning) -> Iterator[tuple[str, str, dict[str, object]]]:
     """Changes to the tile and the threads that share it. Some will not fit."""
     rows, cols, warps = tuning.block_rows, tuning.block_cols, tuning.warps
-    if cols and kernel.sweeps > 1 and not kernel.splits:
+    if cols and (kernel.sweeps > 1 or kernel.scans) and not kernel.splits:
         idea = "Hold the whole row in registers, so that it is read once"
         fewer = min(rows, FEWEST_ADJACENT if kernel.rows_are_adjacent else 1)
         held: dict[str, object] = {"block_cols": None, "online_softmax": False, "warps": 32}
@@ -107,6 +121,27 @@ def _reshapings(kernel: Kernel, tuning: Tuning) -> Iterator[tuple[str, str, dict
     if not cols and kernel.column_count.traced * rows > 2 * LOOP_TILE and rows < LOOP_TILE:
         idea = f"Loop over the row {LOOP_TILE // rows} columns at a time, so that more programs fit at once"
         yield "tune-block-size", idea, {"block_cols": LOOP_TILE // rows, "warps": 8}
+
+
+def _product_reshapings(kernel: Kernel, tuning: Tuning) -> Iterator[tuple[str, str, dict[str, object]]]:
+    rows, cols, warps = tuning.block_rows, tile_columns(kernel, tuning), tuning.warps
+    depth, stages = tuning.block_depth or 0, tuning.stages or 0
+    # A larger tile loads less for each product, and a smaller one lets programs hide each other's waits.
+    for new_rows, new_cols in ((rows * 2, cols), (rows, cols * 2), (rows // 2, cols), (rows, cols // 2)):
+        if tuning.block_cols or new_cols == cols:
+            tile = {"block_rows": new_rows, "block_cols": tuning.block_cols and new_cols}
+            idea = f"Give each program a tile of {new_rows} by {new_cols}, not {rows} by {cols}"
+            yield "tune-block-size", idea, {**tile, "warps": 8 if new_rows * new_cols > rows * cols else 4}
+    for new_stages in (stages + 1, stages - 1):
+        idea = f"Keep the operands of {new_stages} steps in shared memory, not {stages}"
+        yield "pipeline-stages", idea, {"stages": new_stages}
+    idea = f"Take steps of {depth // 2}, not {depth}, and keep more of them in flight"
+    yield "pipeline-stages", idea, {"block_depth": depth // 2, "stages": stages + 2}
+    yield "tune-block-size", f"Take steps of {depth * 2}, not {depth}", {"block_depth": depth * 2}
+    yield "tune-warps", f"Run each program on {12 - warps} warps, not {warps}", {"warps": 12 - warps}
+    if tuning.band and kernel.row_count.traced > rows * tuning.band:
+        idea = f"Go {tuning.band * 2} tiles down before moving across, not {tuning.band}"
+        yield "grouped-tile-order", idea, {"band": tuning.band * 2}
 
 
 def _some(count: int, noun: str) -> str:

@@ -1,6 +1,6 @@
 """A recipe: every choice that turns one task into one draft. Sessions store it with the attempt."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -9,22 +9,40 @@ from kcopilot.core.record import Record
 _Count = Annotated[int, Field(ge=1, le=2**16)]
 
 
+class Method(Record):
+    """What is computed, and by whom. Each field that is not at its default stands for one skill."""
+
+    own_matmuls: bool = False
+    own_vectors: bool = False
+    convolutions: Literal["library", "channels_last", "own"] = "library"
+    sum_first: bool = False
+    one_pass_variance: bool = False
+
+
 class Tuning(Record):
     """How one kernel is written and launched."""
 
     block_rows: _Count
-    """Without a reduction every element is a row, so this is the block size."""
+    """Without columns every element is a row, so this is the block size."""
     block_cols: _Count | None = None
-    """None holds the whole row in registers; otherwise the kernel loops over it."""
+    """None holds the whole row in registers."""
     warps: _Count
     online_softmax: bool = False
     drop_masks: bool = False
     cache_hints: bool = False
+    block_depth: _Count | None = None
+    """For a product, as are the rest: how much of its inner dimension one step takes."""
+    stages: _Count | None = None
+    registers: _Count | None = None
+    """A limit for each thread, so that a second program fits on a processor."""
+    band: _Count | None = None
+    """How many tiles down the programs go before they move across."""
 
 
 class Recipe(Record):
     """What is left out keeps its first guess."""
 
+    method: Method = Method()
     tunings: dict[str, Tuning] = Field(default_factory=dict)
     """By the key of the kernel."""
     splits: dict[str, Annotated[_Count, Field(ge=2, lt=2**16)]] = Field(default_factory=dict)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -36,6 +36,8 @@ class Sum:
 
     terms: tuple[Size, ...]
     divisor: int = 1
+    name: str | None = field(default=None, compare=False)
+    """For a variable that holds it, if it is worth one."""
 
     @property
     def traced(self) -> int:
@@ -121,6 +123,17 @@ def total(sizes: Iterable[Size], divisor: int = 1) -> Size:
     if not any(term.factors for term in terms):
         return Size.of(sum(term.traced for term in terms) // divisor)
     return terms[0] if len(terms) == 1 and divisor == 1 else Size.of(Sum(terms, divisor))
+
+
+def named(size: Size, name: str) -> Size:
+    match size.factors:
+        case ((Sum() as symbol, 1),) if size.coefficient == 1 and not symbol.name:
+            return Size.of(replace(symbol, name=name))
+    return size
+
+
+def divided_up(size: Size, divisor: int) -> Size:
+    return total([size, Size.of(divisor - 1)], divisor)
 
 
 def _terms(size: Size) -> tuple[Size, ...]:

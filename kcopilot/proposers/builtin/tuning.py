@@ -13,12 +13,14 @@ if TYPE_CHECKING:
 LOOP_TILE = 4096
 _LARGEST_TILE = 32768
 _ROW_TILE = 2048
-_REGISTER_TILE = 16384
+REGISTER_TILE = 16384
 _MOST_PER_THREAD = 64
 """Beyond this many elements a thread spills, and the compiler takes many seconds."""
 _THREAD_LIMIT = 1024
 FEWEST_ADJACENT = 32
 """Rows side by side in memory that a tile needs to fill a 128-byte cache line."""
+SHORTEST_SIDE = 16
+"""Of a tile that tensor cores take."""
 _MOST_SPLITS = 1024
 _WORTH_A_LAUNCH = 32
 """Tiles. One program gets through fewer in about the time that a second launch would take."""
@@ -31,24 +33,87 @@ def power_of_two(at_least: int) -> int:
 
 
 def first_tuning(kernel: Kernel, gpu: Gpu) -> Tuning:
+    if kernel.dot:
+        return _first_for_product(kernel, gpu)
     # Small problems get smaller tiles, so that every processor has some.
-    most_rows = power_of_two(kernel.row_count.traced // (2 * gpu.processors))
+    most_rows = power_of_two((kernel.count / kernel.column_count).traced // (2 * gpu.processors))
+    if kernel.windows and not kernel.columns:
+        # Each element has a whole window of loads in flight.
+        return Tuning(block_rows=max(min(512, most_rows), 4 * gpu.warp_size), warps=4)
+    if kernel.columns and not kernel.takes_rows:
+        cols = min(
+            power_of_two(kernel.column_count.traced),
+            max(64, LOOP_TILE // power_of_two(kernel.row_count.traced)),
+        )
+        rows = min(power_of_two(kernel.row_count.traced), LOOP_TILE // cols)
+        return Tuning(block_rows=rows, block_cols=cols, warps=max(rows * cols // (16 * gpu.warp_size), 1))
     if not kernel.columns:
         # Two 16-byte loads a thread.
         is_half = any(tensor.dtype in ("float16", "bfloat16") for tensor in kernel.reads)
         return Tuning(block_rows=max(min(2048 if is_half else 1024, most_rows), 4 * gpu.warp_size), warps=4)
     block_rows, block_cols = _first_tile(kernel, most_rows)
-    per_thread = 32 if kernel.rows_are_adjacent and not block_cols else 16
+    per_thread = 8 if kernel.windows else 32 if kernel.rows_are_adjacent and not block_cols else 16
     threads = block_rows * (block_cols or power_of_two(kernel.column_count.traced)) // per_thread
     warps = min(max(threads // gpu.warp_size, 1), 16)
     return Tuning(block_rows=block_rows, block_cols=block_cols, warps=warps)
+
+
+def _first_for_product(kernel: Kernel, gpu: Gpu) -> Tuning:
+    """A square tile of 128 where the product is large enough, and a smaller one until the GPU is full."""
+    assert kernel.dot
+    rows, cols = (
+        max(min(power_of_two(n.traced), 128), SHORTEST_SIDE) for n in (kernel.row_count, kernel.column_count)
+    )
+    tuning = Tuning(block_rows=rows, block_cols=None if kernel.folds else cols, warps=4)
+    for side in ("block_rows",) if kernel.folds else ("block_cols", "block_rows"):
+        if 4 * programs(kernel, tuning) < 3 * gpu.processors and getattr(tuning, side) > 64:
+            tuning = tuning.model_copy(update={side: 64})
+    warps = 8 if tuning.block_rows * tile_columns(kernel, tuning) * _accumulators(kernel) > 128 * 64 else 4
+    # 128 bytes of each row, which is the width of shared memory's banks.
+    depth = max(
+        min(128 // _operand_bytes(kernel), power_of_two(kernel.dot.inner[0].size.traced)), SHORTEST_SIDE
+    )
+    is_wide = tuning.block_cols and kernel.column_count.traced > 8 * tuning.block_cols
+    band = 8 if is_wide and kernel.row_count.traced > tuning.block_rows else None
+    tuning = tuning.model_copy(update={"warps": warps, "block_depth": depth, "stages": 3, "band": band})
+    while _shared_bytes(kernel, tuning) > gpu.shared_per_block and depth > SHORTEST_SIDE:
+        tuning = tuning.model_copy(update={"block_depth": (depth := depth // 2)})
+    return tuning.model_copy(update={"registers": register_limit(kernel, tuning, gpu)})
+
+
+def register_limit(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> int | None:
+    """With two programs on a processor, one multiplies while the other finishes its tile."""
+    threads = tuning.warps * gpu.warp_size
+    limit = gpu.registers_per_processor // (2 * threads)
+    held = tuning.block_rows * tile_columns(kernel, tuning) * _accumulators(kernel) // threads
+    fits = 2 * held <= limit < 255 and 2 * _shared_bytes(kernel, tuning) < gpu.shared_per_processor
+    return limit if fits else None
+
+
+def _operand_bytes(kernel: Kernel) -> int:
+    return 2 if any(load.for_dot and "16" in load.tensor.dtype for load in kernel.loads) else 4
+
+
+def _accumulators(kernel: Kernel) -> int:
+    """Tiles that a product's kernel holds at once."""
+    assert kernel.dot
+    return 1 + (kernel.dot.precision != "tf32") + len(kernel.windows)
+
+
+def _shared_bytes(kernel: Kernel, tuning: Tuning) -> int:
+    assert kernel.dot and tuning.block_depth and tuning.stages
+    step = (tuning.block_rows + tile_columns(kernel, tuning)) * tuning.block_depth * _operand_bytes(kernel)
+    copies = {"halves": 2 * tuning.stages, "tf32x3": tuning.stages + 1}.get(
+        kernel.dot.precision, tuning.stages
+    )
+    return step * copies
 
 
 def _first_tile(kernel: Kernel, most_rows: int) -> tuple[int, int | None]:
     width, is_strided = power_of_two(kernel.column_count.traced), kernel.rows_are_adjacent
     fewest_rows = min(FEWEST_ADJACENT, power_of_two(kernel.row_count.traced)) if is_strided else 1
     # A single sweep gains nothing from holding a long row.
-    room = _REGISTER_TILE // _rows_held(kernel) if kernel.sweeps > 1 else LOOP_TILE
+    room = REGISTER_TILE // _rows_held(kernel) if kernel.sweeps > 1 else LOOP_TILE
     if width * fewest_rows <= room and not kernel.splits:
         return max(min((LOOP_TILE if is_strided else _ROW_TILE) // width, most_rows), fewest_rows), None
     # Longer runs of adjacent rows waste less of a cache line at their ends.
@@ -81,23 +146,51 @@ def _tiles_each(kernel: Kernel, tuning: Tuning) -> int:
 
 
 def programs(kernel: Kernel, tuning: Tuning) -> int:
-    return -(-kernel.row_count.traced // tuning.block_rows) * (kernel.splits or 1)
+    down = -(-kernel.row_count.traced // tuning.block_rows)
+    across = 1 if kernel.takes_rows else -(-kernel.column_count.traced // tile_columns(kernel, tuning))
+    return (
+        down * across * (kernel.splits or 1) * (kernel.count / kernel.row_count / kernel.column_count).traced
+    )
 
 
 def tile_columns(kernel: Kernel, tuning: Tuning) -> int:
-    return tuning.block_cols or power_of_two(kernel.column_count.traced)
+    return tuning.block_cols or power_of_two(
+        max(kernel.column_count.traced, SHORTEST_SIDE if kernel.dot else 1)
+    )
 
 
 def is_reasonable(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> bool:
     """Whether every thread has work, no tile is mostly padding, and the registers can hold it."""
     tile, threads = tuning.block_rows * tile_columns(kernel, tuning), tuning.warps * gpu.warp_size
+    if kernel.dot:
+        return _suits_tensor_cores(kernel, tuning, gpu)
     # A tile and its working copy must leave half of the register file for addresses and the like.
     fits = tile * _rows_held(kernel) <= min(_LARGEST_TILE, gpu.registers_per_processor // 2)
-    most = _MOST_PER_THREAD // (_rows_held(kernel) if kernel.columns else 2)
+    most = _MOST_PER_THREAD // (4 if kernel.windows else _rows_held(kernel) if kernel.takes_rows else 2)
     return (
         0 < threads <= _THREAD_LIMIT
         and threads <= tile <= threads * most
         and fits
         and tuning.block_rows <= power_of_two(kernel.row_count.traced)
         and tile_columns(kernel, tuning) <= power_of_two(kernel.column_count.traced)
+    )
+
+
+def _suits_tensor_cores(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> bool:
+    assert kernel.dot and tuning.block_depth and tuning.stages
+    sides = (tuning.block_rows, tile_columns(kernel, tuning), tuning.block_depth)
+    sizes = (kernel.row_count.traced, kernel.column_count.traced, kernel.dot.inner[0].size.traced)
+    per_thread = sides[0] * sides[1] // max(tuning.warps * gpu.warp_size, 1)
+    return (
+        all(
+            SHORTEST_SIDE <= side <= power_of_two(max(size, SHORTEST_SIDE))
+            for side, size in zip(sides, sizes, strict=True)
+        )
+        # Hopper's products take four warps and 64 rows at a time.
+        and tuning.warps in (4, 8)
+        and 64 <= tuning.block_rows <= 256
+        and per_thread >= 8
+        and per_thread * _accumulators(kernel) <= 128
+        and 2 <= tuning.stages <= 6
+        and _shared_bytes(kernel, tuning) <= gpu.shared_per_block
     )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, Self, TypeVar
 
 from kcopilot.proposers.builtin.sizes import Shape, Size, product
 
@@ -33,8 +34,8 @@ class Number:
     name: str = "scale"
 
     @staticmethod
-    def counting(size: Size) -> Number:
-        return Number(size.traced, "{}", size, "count") if size.factors else Number(size.traced)
+    def counting(size: Size, name: str = "count") -> Number:
+        return Number(size.traced, "{}", size, name) if size.factors else Number(size.traced)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -134,6 +135,47 @@ class Reduce(Derived):
 
     reduction: str
     axes: tuple[int, ...]
+    partners: tuple[Reduce, ...] = ()
+    """Itself and the others that one sweep should compute, even if it is split."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Scan(Derived):
+    """A running sum or product along one axis."""
+
+    reduction: str
+    axis: int
+    backwards: bool = False
+
+
+@dataclass(eq=False, kw_only=True)
+class Flip(Derived):
+    axis: int
+
+
+@dataclass(frozen=True)
+class Window:
+    """Along one axis, result `i` meets the elements at `i * stride - padding + tap * dilation`."""
+
+    taps: Size
+    stride: int = 1
+    padding: int = 0
+    dilation: int = 1
+    overhangs: bool = False
+    """Whether the last window may reach past the end even without padding."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Pool(Derived):
+    """Reduces windows over the last axes. Weights, of shape (channels, *taps), make it a convolution."""
+
+    reduction: str
+    windows: tuple[Window, ...]
+    weights: Value | None = None
+
+    @property
+    def operands(self) -> tuple[Value, ...]:
+        return (self.source, self.weights) if self.weights else (self.source,)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -167,6 +209,31 @@ class Concatenate(Combined):
     axis: int
 
 
+@dataclass(eq=False, kw_only=True)
+class Product(Combined):
+    """For the tensor cores. Its parts, which must be in memory, are a left and a right operand.
+
+    With the precision `halves` they are the high parts, and the two low parts follow.
+    """
+
+    precision: str
+
+
+@dataclass(eq=False, kw_only=True)
+class MatrixProduct(Product):
+    """(..., M, K) by (..., K, N). With a share, a first axis deals K out in pieces of that length."""
+
+    share: Size | None = None
+
+
+@dataclass(eq=False, kw_only=True)
+class Convolution(Product):
+    """(N, *image, G, C) by (G, O, *taps, C) gives (N, G, O, *image), for G groups."""
+
+    windows: tuple[Window, ...]
+    transposed: bool
+
+
 class Code(str):
     """An argument of a library call that is Python already, where a plain string would be quoted."""
 
@@ -185,6 +252,8 @@ class Call:
     results: Memory | list[Memory | None] | None = None
     """A list if it returns a tuple, with None for the unused items."""
     comment: str | None = None
+    suffix: str = ""
+    """Python that follows the call, such as a view of its result."""
 
     @property
     def is_product(self) -> bool:
@@ -199,6 +268,27 @@ def values_in(argument: Any) -> list[Value]:
     if isinstance(argument, list):
         return [value for item in argument for value in values_in(item)]
     return [argument] if isinstance(argument, Value) else []
+
+
+class _Node(Protocol):
+    @property
+    def operands(self) -> tuple[Self, ...]: ...
+
+
+_N = TypeVar("_N", bound=_Node)
+
+
+def in_order(roots: Iterable[_N]) -> list[_N]:
+    """Everything that the roots depend on, each after its operands."""
+    found: dict[_N, None] = {}
+    stack = [(root, False) for root in reversed(list(roots))]
+    while stack:
+        node, is_ready = stack.pop()
+        if is_ready:
+            found[node] = None
+        elif node not in found:
+            stack += [(node, True), *((operand, False) for operand in reversed(node.operands))]
+    return list(found)
 
 
 def beneath_views(value: Value) -> Value:

@@ -54,11 +54,10 @@ def describe(task, dtype):
         "graph": trace(model, inputs),
         "bytes_moved": 0,
         "flops": 0,
-        "arithmetic": "fp32",
     }
 
 
-def compare(task, source, sizes, dtype, elementwise):
+def compare(task, source, sizes, dtype, elementwise, tolerance):
     """Errors are relative to the largest finite output, or with `elementwise` to each element."""
     model, arguments, inputs = build(task, sizes, getattr(torch, dtype))
     candidate = model_new(source)(*arguments).to(getattr(torch, dtype))
@@ -72,8 +71,8 @@ def compare(task, source, sizes, dtype, elementwise):
             torch.testing.assert_close(after, before, rtol=0, atol=0, equal_nan=True)
     for ours, theirs in zip(actual, flat(model(*inputs)), strict=True):
         scale = float(theirs.double().nan_to_num(0, 0, 0).abs().max())
-        tolerance = TOLERANCES[dtype] * theirs.is_floating_point()
-        rtol, atol = (tolerance, 0) if elementwise else (0, tolerance * max(scale, 1))
+        allowed = (tolerance or TOLERANCES[dtype]) * theirs.is_floating_point()
+        rtol, atol = (allowed, 0) if elementwise else (0, allowed * max(scale, 1))
         torch.testing.assert_close(ours, theirs, rtol=rtol, atol=atol, equal_nan=True)
     torch.testing.assert_close(candidate.state_dict(), model.state_dict())
 
@@ -90,8 +89,8 @@ def compile_for_gpu(task, source, dtype):
         JITFunction.run = launch
     records = [record for (record,) in device.launches[-len(kernels) :]]
     return [
-        {"ptx": kernel.asm["ptx"], "ttir": kernel.asm["ttir"]}
-        | {key: record[key] for key in ("name", "registers", "spill_bytes", "blocks")}
+        {"ptx": kernel.asm["ptx"], "ttir": kernel.asm["ttir"], "ttgir": kernel.asm["ttgir"]}
+        | {key: record[key] for key in ("name", "registers", "spill_bytes", "shared_bytes", "blocks")}
         for kernel, record in zip(kernels, records, strict=True)
     ]
 

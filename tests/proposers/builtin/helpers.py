@@ -8,8 +8,11 @@ import pytest
 from kcopilot.core.hardware import TARGETS
 from kcopilot.core.task import Task, TaskSpec
 from kcopilot.proposers.builtin import drafts, why_nothing
+from kcopilot.proposers.builtin.recipe import Method
 
 H100 = TARGETS["H100"]
+_PLAIN = Method().model_dump()
+_ARITHMETIC = {"float32": "fp32", "float16": "fp16", "bfloat16": "bf16"}
 FEW_BYTES = 64
 """ptxas may spill this much by choice, to fit one more program on a processor."""
 
@@ -45,18 +48,33 @@ class Bench:
     def close(self):
         self._process.communicate()
 
-    def spec(self, task, dtype="float32"):
-        return TaskSpec(**self._ask("describe", task=task.source, dtype=dtype))
+    def spec(self, task, dtype="float32", arithmetic=None):
+        described = self._ask("describe", task=task.source, dtype=dtype)
+        return TaskSpec(**described, arithmetic=arithmetic or _ARITHMETIC[dtype])
+
+    def skills(self, task):
+        return [draft.skill for draft in drafts(task, self.spec(task), H100, None)]
+
+    def after(self, task, *skills, dtype="float32", arithmetic=None):
+        """The draft that these steps lead to."""
+        spec, draft = self.spec(task, dtype, arithmetic), None
+        for skill in skills:
+            # Recipes come back from the database as JSON.
+            found = drafts(task, spec, H100, draft and json.loads(json.dumps(draft.recipe)))
+            assert skill in [draft.skill for draft in found], why_nothing(spec, task)
+            draft = next(draft for draft in found if draft.skill == skill)
+        return draft
 
     def first(self, task, dtype="float32"):
+        """The draft that fuses what it can and leaves the products to the library."""
         spec = self.spec(task, dtype)
-        found = drafts(task, spec, H100, None)
+        found = [draft for draft in drafts(task, spec, H100, None) if draft.recipe["method"] == _PLAIN]
         assert found, why_nothing(spec, task)
         return found[0]
 
-    def check(self, task, draft, sizes=None, dtype="float32", elementwise=False):
+    def check(self, task, draft, sizes=None, dtype="float32", elementwise=False, tolerance=None):
         """Fails unless the draft matches the task at those sizes, which default to its SMALL_SIZES."""
-        options = {"sizes": sizes, "dtype": dtype, "elementwise": elementwise}
+        options = {"sizes": sizes, "dtype": dtype, "elementwise": elementwise, "tolerance": tolerance}
         self._ask("compare", task=task.source, source=draft.source, **options)
 
     def compile(self, task, draft, dtype="float32"):

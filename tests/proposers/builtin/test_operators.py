@@ -134,7 +134,7 @@ CASES = {
         "self.l = nn.Linear(b, b)",
         {},
     ),
-    "an unknown operator in between": (2, "x.exp().cumsum(1).log()", "", {}),
+    "an unknown operator in between": (2, "x.exp().cummax(1)[0].log()", "", {}),
     "an operator with two results": (1, "x.sort(1)[1] * 2", "", {}),
     "a scale from a size": (1, "x / math.sqrt(x.size(-1))", "", {}),
     "a scale from the size of an intermediate": (1, "h = x.t() + 1\nreturn h * h.shape[0] ** -0.5", "", {}),

@@ -31,6 +31,13 @@ STEPS = [
     "torch.cat([h[:, 1:].cos(), y[:, :1]], 1)",
     "h.flip({axis})",
     "self.linear(h)",
+    "h.cumsum({axis}) / 3",
+    "(1 + h.tanh() / 4).flip({axis}).cumprod({axis}).flip({axis})",
+    "F.max_pool1d(h, 3, 1, 1)",
+    "F.avg_pool2d(h, 3, 1, 1, count_include_pad=False)",
+    "h + h.var({axes}, correction=0, keepdim=True)",
+    "self.conv(h)",
+    "self.depthwise(h)",
 ]
 ENDINGS = ["h", "h, earlier", "h.mean({axes})", "h.amin({axis})", "h.mean()", "h[:, -1]", "h.flatten()"]
 AXES = st.fixed_dictionaries(
@@ -39,6 +46,7 @@ AXES = st.fixed_dictionaries(
 INIT = """
 self.w, self.w2 = nn.Parameter(torch.randn(c)), nn.Parameter(torch.randn(b, 1))
 self.linear = nn.Linear(c, c)
+self.conv, self.depthwise = nn.Conv1d(b, b, 3, padding=1), nn.Conv1d(b, b, 3, padding=1, groups=b)
 """
 
 
@@ -63,7 +71,8 @@ SIZES = st.fixed_dictionaries({"A": st.integers(1, 3), "B": st.integers(2, 7), "
 
 def check_random_graph(bench, task, sizes, choices):
     spec = bench.spec(task)
-    [draft] = drafts(task, spec, H100, None)
+    firsts = drafts(task, spec, H100, None)
+    draft = firsts[sum(choices) % len(firsts)]
     for choice in choices:
         neighbours = drafts(task, spec, H100, draft.recipe) or [draft]
         draft = neighbours[choice % len(neighbours)]

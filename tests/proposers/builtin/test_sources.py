@@ -14,7 +14,7 @@ SIZES = {"A": 3, "B": 20, "C": 6}
 @pytest.mark.parametrize(
     ("task", "reason"),
     [
-        (task_of("x @ x.t()"), "only permute and mm"),
+        (task_of("x @ x.t()", A=3), "only permute and mm"),
         (task_of("x"), "computes nothing"),
         (task_of("x.exp()", "torch.randn(A, B, dtype=torch.float64)"), "float64"),
         (task_of("x.exp()", A=0), "empty"),

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 class Axis:
     size: Size
     halves: tuple[Axis, Axis] | None = None
-    """The outer and inner axis that it was split into, when a reshape cut through it."""
+    """The outer and inner axis that it was split into. Only phases can make them reach past its end."""
+    name: str | None = None
 
 
 def leaves(axes: Iterable[Axis]) -> list[Axis]:
@@ -53,6 +54,8 @@ class Part:
 
     terms: tuple[Term, ...]
     guards: tuple[Expression, ...]
+    size: Size | None = None
+    """What it takes the dimension's size to be, if another tensor decides that."""
 
 
 Index = tuple[Whole | Part, ...]
@@ -61,6 +64,10 @@ Index = tuple[Whole | Part, ...]
 
 def spanning(size: Size) -> Whole:
     return Whole(() if size == ONE else (Axis(size),))
+
+
+def replacing(index: Index, dimension: int, item: Whole | Part) -> Index:
+    return (*index[:dimension], item, *index[dimension + 1 :])
 
 
 def scaled(terms: Iterable[Term], factor: Size) -> tuple[Term, ...]:

@@ -1,88 +1,102 @@
 """Builds one kernel by asking, backwards from its result, where each element comes from."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypeVar, cast
 
 from kcopilot.proposers.builtin import values
+from kcopilot.proposers.builtin.fusion import loops
 from kcopilot.proposers.builtin.fusion.axes import (
     Axis,
     Index,
     Part,
-    Term,
     Whole,
     deal,
-    extent,
     leaves,
+    replacing,
     scaled,
     spanning,
     whole_axes,
 )
-from kcopilot.proposers.builtin.fusion.kernel import (
-    Apply,
-    Expression,
-    Fold,
-    Kernel,
-    Load,
-    Offset,
-    Scalar,
-    Store,
-)
-from kcopilot.proposers.builtin.sizes import ONE, ZERO, Equalities, Shape, Size, matching_runs, product, total
+from kcopilot.proposers.builtin.fusion.expressions import Expressions, MustStore
+from kcopilot.proposers.builtin.fusion.kernel import Expression, Fold, Kernel, Running, Store
+from kcopilot.proposers.builtin.fusion.tiles import arranged
+from kcopilot.proposers.builtin.sizes import ONE, ZERO, Equalities, Size, matching_runs, total
 from kcopilot.proposers.builtin.unsupported import Unsupported
-from kcopilot.proposers.builtin.values import Number, Reduce, Value
+from kcopilot.proposers.builtin.values import Product, Reduce, Value
 
-_E = TypeVar("_E", bound=Expression)
 _MOST_EXPRESSIONS = 2000
 
 
-class MustStore(Exception):
-    """The value does not fit into this kernel, so it must be in memory before the kernel starts."""
+@dataclass(frozen=True)
+class Storage:
+    """What the plan keeps in memory."""
 
-    def __init__(self, value: Value) -> None:
-        self.value = value
+    stored: set[Value]
+    partials: dict[Value, Value]
+    """The partial results of each reduction that is split."""
+    products: dict[Value, Product]
+    """By the value that ends its epilogue. No other kernel may compute a product."""
+    equalities: Equalities
 
 
 class Fuser:
-    """`stored` values are loaded. `partials` holds the partial results of reductions that are split."""
-
-    def __init__(
-        self, stored: Collection[Value], partials: Mapping[Value, Value], equalities: Equalities
-    ) -> None:
-        self._stored, self._partials, self._equalities = stored, partials, equalities
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
         self._columns: list[Axis] = []
+        self.phases: dict[Axis, Axis] = {}
+        """Each with the axis that it was split from."""
 
-    def fuse(self, target: Value, along_the_way: Collection[Value] = (), *, partial: bool = False) -> Kernel:
-        """The kernel that stores the target, and those of the other values that it meets whole.
+    def fuse(self, target: Value, others: Collection[Value] = (), *, partial: bool = False) -> Kernel:
+        """The kernel that stores the target, and those of the others that it meets whole or that are alike.
 
-        With `partial`, the target is a split reduction and the kernel stores its partial results.
+        With `partial` they are split reductions, and the kernel stores their partial results.
         """
-        self._target, self._extras, self._is_partial = target, along_the_way, partial
+        self._target, self._extras, self._is_partial = target, others, partial
+        self._product = target if isinstance(target, Product) else self._storage.products.get(target)
         index = tuple(map(spanning, target.shape))
         self._axes = [axis for item in index for axis in item.axes]
         # An axis that is split halfway through would leave two spellings of one index, so start again.
         before = None
         while before != (before := leaves([*self._axes, *self._columns])):
             self._reset()
-            result = self._at(target, index)
-        stores = (Store(target, self._address(target.shape, index)[0], result), *self._stores.values())
-        columns = tuple(leaves(self._columns))
-        splits = self._partials[target].shape[-1].traced if partial else None
-        if splits:
-            stores = (Store(self._partials[target], stores[0].offset, result),)
-        return Kernel(tuple(self._rows()), columns, stores, tuple(self._operators.values()), splits)
+            self._places = {target.shape: index}
+            result = self.at(target, index)
+            for other in others:
+                if other not in self._stores and other.shape in self._places:
+                    self.at(other, self._places[other.shape])
+        stores = (Store(target, self.make.address(target.shape, index)[0], result), *self._stores.values())
+        if partial:
+            stores = tuple(Store(self._storage.partials[s.tensor], s.offset, s.value) for s in stores)
+        ends = [(self.make.offset(Whole((axis,)).terms), axis) for axis in self.phases.values()]
+        kernel = Kernel(
+            rows=tuple(axis for axis in self._rows() if axis not in (*self._batch, *self.phases)),
+            columns=tuple(leaves(self._columns)),
+            stores=stores,
+            operators=tuple(self._operators.values()),
+            splits=stores[0].tensor.shape[-1].traced if partial else None,
+            batch=tuple(axis for axis in self._rows() if axis in self._batch),
+            phases=tuple(self.phases),
+            bounds=tuple(
+                self.make.compare("lt", position, axis.size, f"{axis.name}_end") for position, axis in ends
+            ),
+        )
+        return arranged(kernel)
 
     def _reset(self) -> None:
+        self.make = Expressions()
+        self.taps: set[Axis] = set()
+        self._batch: list[Axis] = []
         self._known: dict[tuple[Value, Index], Expression] = {}
-        self._distinct: dict[tuple[Any, ...], Expression] = {}
         self._stores: dict[Value, Store] = {}
         self._operators: dict[Value, str] = {}
         self._path: list[Value] = []
+        self._directions: set[bool] = set()
 
     def _rows(self) -> list[Axis]:
         return [axis for axis in leaves(self._axes) if axis not in leaves(self._columns)]
 
-    def _at(self, value: Value, index: Index) -> Expression:
+    def at(self, value: Value, index: Index) -> Expression:
         """The value's element at an index, which may have extra leading dimensions to broadcast over."""
         index = index[len(index) - len(value.shape) :]
         index = tuple(Whole() if size == ONE else item for size, item in zip(value.shape, index, strict=True))
@@ -93,36 +107,58 @@ class Fuser:
             self._known[value, index] = self._element(value, index)
             self._path.pop()
             if value in self._extras and self._visits_once(index):
-                offset = self._address(value.shape, index)[0]
+                self._places.setdefault(value.shape, index)
+                offset = self.make.address(value.shape, index)[0]
                 self._stores[value] = Store(value, offset, self._known[value, index])
         return self._known[value, index]
+
+    def claim(self, product: Product, batch: Iterable[Whole | Part], column: Whole | Part) -> None:
+        """Gives the kernel the shape of a product's tile."""
+        outer, columns = whole_axes(batch), whole_axes([column])
+        if product is not self._product or outer is None or not columns or self.taps & {*outer, *columns}:
+            raise MustStore(product)
+        self._batch, self._columns = outer, self._columns or columns
+        if leaves(self._columns) != columns:
+            raise MustStore(product)
+
+    def varies_in_tile(self, expression: Expression) -> bool:
+        return bool(expression.axes & {*self._rows(), *leaves(self._columns)} - {*self._batch, *self.phases})
 
     def _visits_once(self, index: Index) -> bool:
         axes = whole_axes(index)
         return axes is not None and set(axes) in ({*self._rows()}, {*self._rows(), *leaves(self._columns)})
 
     def _element(self, value: Value, index: Index) -> Expression:
-        is_loaded = value in self._stored and value is not self._target and value not in self._extras
+        make = self.make
+        is_loaded = value in self._storage.stored and value is not self._target and value not in self._extras
         if is_loaded or isinstance(value, values.Memory):
-            return self._load(value, index)
+            return make.load(value, index)
         match value:
             case values.Fill(number=number):
-                return self._scalar(number, value.kind)
+                return make.scalar(number, value.kind)
             case values.Positions():
-                return self._apply("to_int", "position", "int", self._offset(index[0].terms))
+                return make.apply("to_int", "position", "int", make.offset(index[0].terms))
             case values.Pointwise():
-                operands = [self._at(part, index) for part in value.parts]
-                return self._apply(value.function, value.name, value.kind, *operands)
+                operands = [self.at(part, index) for part in value.parts]
+                return make.apply(value.function, value.name, value.kind, *operands)
             case values.Outcome():
-                result = self._at(value.source, index)
+                result = self.at(value.source, index)
                 self._operators[value] = value.operator
                 return result
             case values.Concatenate():
                 return self._concatenate(value, index)
             case values.Reduce():
                 return self._fold(value, index)
+            case values.Scan():
+                return self._scan(value, index)
+            case values.Pool():
+                return loops.pool(self, value, index)
+            case values.MatrixProduct():
+                return loops.matrix_product(self, value, index)
+            case values.Convolution():
+                return loops.convolution(self, value, index)
             case values.Derived():
-                return self._at(value.source, self._source_index(value, index))
+                return self.at(value.source, self._source_index(value, index))
         raise AssertionError(value)
 
     def _source_index(self, value: values.Derived, index: Index) -> Index:
@@ -131,46 +167,53 @@ class Fuser:
                 return tuple(index[order.index(axis)] for axis in range(len(order)))
             case values.Slice(axis=axis):
                 terms = (*scaled(index[axis].terms, Size.of(value.step)), (None, value.start))
-                return _replacing(index, axis, Part(terms, index[axis].guards))
+                return replacing(index, axis, Part(terms, index[axis].guards))
+            case values.Flip(axis=axis):
+                terms = (*scaled(index[axis].terms, ONE * -1), (None, value.shape[axis]), (None, ONE * -1))
+                return replacing(index, axis, Part(terms, index[axis].guards))
             case values.Gather(axis=axis):
-                chosen = self._at(value.indices, index)
-                inside = (
-                    self._compare("ge", chosen, ZERO),
-                    self._compare("lt", chosen, value.source.shape[axis]),
-                )
-                return _replacing(index, axis, Part(((chosen, ONE),), inside))
+                chosen = self.at(value.indices, index)
+                inside = self.make.within(chosen, value.source.shape[axis])
+                return replacing(index, axis, Part(((chosen, ONE),), (inside,)))
             case values.Reshape():
                 source: Index = (Whole(),) * len(value.source.shape)
                 for old, new in matching_runs(value.source.shape, value.shape):
-                    items: Sequence[Whole | Part] | None = [index[axis] for axis in new]
-                    if len(old) > 1 or len(new) > 1:
-                        items = self._deal(whole_axes(index[axis] for axis in new), value.source, old)
-                    if items is None:
-                        raise MustStore(value)
-                    for axis, item in zip(old, items, strict=True):
-                        source = _replacing(source, axis, item)
+                    for axis, item in zip(old, self._regrouped(value, index, old, new), strict=True):
+                        source = replacing(source, axis, item)
                 return source
         return index
 
-    def _deal(self, axes: list[Axis] | None, value: Value, dimensions: Iterable[int]) -> list[Whole] | None:
-        sizes = [value.shape[dimension] for dimension in dimensions]
-        return None if axes is None else deal(axes, sizes, self._equalities)
+    def _regrouped(
+        self, value: values.Reshape, index: Index, old: list[int], new: list[int]
+    ) -> Sequence[Whole | Part]:
+        items = [index[axis] for axis in new]
+        if len(old) == len(new) == 1:
+            return items
+        if (axes := whole_axes(items)) is None:
+            sizes = tuple(value.shape[axis] for axis in new), tuple(value.source.shape[axis] for axis in old)
+            return self.make.reshaped(items, *sizes)
+        if (dealt := self._deal(axes, value.source, old)) is None:
+            raise MustStore(value)
+        return dealt
+
+    def _deal(self, axes: list[Axis], value: Value, dimensions: Iterable[int]) -> list[Whole] | None:
+        return deal(axes, [value.shape[dimension] for dimension in dimensions], self._storage.equalities)
 
     def _concatenate(self, value: values.Concatenate, index: Index) -> Expression:
         item, start = index[value.axis], ZERO
-        position = self._offset(item.terms)
+        position = self.make.offset(item.terms)
         pieces: list[tuple[Expression, Expression]] = []
         for part in value.parts:
             end = total([start, part.shape[value.axis]])
-            before_end = self._compare("lt", position, end)
+            before_end = self.make.compare("lt", position, end, "piece_end")
             guards = [*item.guards]
-            guards += [self._apply("not", "past_piece", "bool", pieces[-1][0])] if pieces else []
+            guards += [self.make.apply("not", "past_piece", "bool", pieces[-1][0])] if pieces else []
             guards += [before_end] if len(pieces) + 1 < len(value.parts) else []
             shifted = Part((*item.terms, (None, start * -1)), tuple(guards))
-            pieces.append((before_end, self._at(part, _replacing(index, value.axis, shifted))))
+            pieces.append((before_end, self.at(part, replacing(index, value.axis, shifted))))
             start = end
         return reduce(
-            lambda later, piece: self._apply("where", value.name, value.kind, *piece, later),
+            lambda later, piece: self.make.apply("where", value.name, value.kind, *piece, later),
             reversed(pieces[:-1]),
             pieces[-1][1],
         )
@@ -178,11 +221,12 @@ class Fuser:
     def _fold(self, value: Reduce, index: Index) -> Expression:
         """The kernel's first reduction decides what its columns are, and the others must agree."""
         source, dimensions = value.source, value.axes
-        is_own = self._is_partial and value is self._target
-        if value in self._partials and not is_own:
-            source, dimensions, index = self._partials[value], (len(index),), (*index, Whole())
+        is_own = self._is_partial and value in (self._target, *self._extras)
+        if value in self._storage.partials and not is_own:
+            source, dimensions, index = self._storage.partials[value], (len(index),), (*index, Whole())
         kept = whole_axes(index)
-        if kept is None or (self._is_partial and not is_own):
+        is_foreign = self._product and self._product not in values.in_order([source])
+        if kept is None or is_foreign or (self._is_partial and not is_own):
             raise MustStore(self._outermost_of_the_size_of(value))
         if not self._columns:
             others = [axis for axis in leaves(self._axes) if axis not in kept]
@@ -191,9 +235,23 @@ class Fuser:
         if items is None:
             raise MustStore(self._outermost_of_the_size_of(value))
         for dimension, item in zip(dimensions, items, strict=True):
-            index = _replacing(index, dimension, item)
-        operand, columns = self._at(source, index), frozenset(leaves(self._columns))
-        return self._make(Fold, value.name, value.kind, (operand,), value.reduction, columns, origin=value)
+            index = replacing(index, dimension, item)
+        operand, columns = self.at(source, index), frozenset(leaves(self._columns))
+        return self.make.new(Fold, value.name, value.kind, (operand,), value.reduction, columns, origin=value)
+
+    def _scan(self, value: values.Scan, index: Index) -> Expression:
+        """Like a reduction it needs the columns, and all of a kernel's scans must run the same way."""
+        axes, own = whole_axes(index), whole_axes([index[value.axis]])
+        self._directions.add(value.backwards)
+        if axes is None or not own or self._product or self._is_partial or len(self._directions) > 1:
+            raise MustStore(value)
+        self._columns = self._columns or own
+        if leaves(self._columns) != own or set(axes) != {*own, *self._rows()}:
+            raise MustStore(value)
+        operand = self.at(value.source, index)
+        return self.make.new(
+            Running, value.name, "float", (operand,), value.reduction, frozenset(own), value.backwards
+        )
 
     def _outermost_of_the_size_of(self, reduction: Reduce) -> Value:
         """Storing that, not the bare reduction, keeps related work (a loss per row) in one kernel."""
@@ -204,41 +262,3 @@ class Fuser:
             if value.count.traced == reduction.count.traced and values.needs_kernel(value):
                 best = value
         return best
-
-    def _load(self, tensor: Value, index: Index) -> Expression:
-        offset, shape = self._address(tensor.shape, index)
-        guards = [guard for item in index for guard in item.guards]
-        return self._make(Load, tensor.name, tensor.kind, (offset, *guards), tensor, offset, shape=shape)
-
-    def _address(self, own: Shape, index: Index) -> tuple[Offset, Shape]:
-        """In a contiguous tensor. Strides are in the axes' own sizes, so that runs of axes can merge."""
-        shape = tuple(
-            extent(item.axes) if isinstance(item, Whole) else size
-            for size, item in zip(own, index, strict=True)
-        )
-        terms = [term for i, item in enumerate(index) for term in scaled(item.terms, product(shape[i + 1 :]))]
-        return self._offset(terms), shape
-
-    def _offset(self, terms: Sequence[Term]) -> Offset:
-        constant = total(size for variable, size in terms if variable is None)
-        kept = [term for term in terms if term[0] is not None] + [(None, constant)] * (constant != ZERO)
-        operands = tuple(variable for variable, _ in kept if isinstance(variable, Expression))
-        return self._make(Offset, "offsets", "int", operands, tuple(kept))
-
-    def _scalar(self, number: Number, kind: values.Kind) -> Expression:
-        # The text tells 0.0 from -0.0, and finds NaN equal to itself.
-        return self._distinct.setdefault((repr(number), kind), Scalar(number.name, kind, (), number))
-
-    def _compare(self, function: str, left: Expression, right: Size) -> Expression:
-        return self._apply(function, "in_range", "bool", left, self._scalar(Number.counting(right), "int"))
-
-    def _apply(self, function: str, name: str, kind: values.Kind, *operands: Expression) -> Expression:
-        return self._make(Apply, name, kind, operands, function)
-
-    def _make(self, cls: type[_E], name: str, *identity: Any, **incidental: Any) -> _E:
-        """Equal expressions are one object, so that a repeated one is computed once."""
-        return cast(_E, self._distinct.setdefault((cls, *identity), cls(name, *identity, **incidental)))
-
-
-def _replacing(index: Index, dimension: int, item: Whole | Part) -> Index:
-    return (*index[:dimension], item, *index[dimension + 1 :])

@@ -1,18 +1,19 @@
 """A fused kernel: what it computes for one element, over a tile of rows and columns.
 
-Its columns are the axes that it reduces and its rows are all the others, wherever they lie in memory.
-A kernel without a reduction has rows only.
+The columns are the axes that it reduces or scans, or else the second side of a product's or a transpose's
+tile. The rows are the other axes, wherever they lie in memory, but for those along which one program has a
+single index: the batch and the phases. An elementwise kernel has no columns.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from kcopilot.proposers.builtin.fusion.axes import Axis, Term, extent
-from kcopilot.proposers.builtin.sizes import ONE, Shape, Size
-from kcopilot.proposers.builtin.values import Kind, Number, Value
+from kcopilot.proposers.builtin.sizes import Shape, Size
+from kcopilot.proposers.builtin.tuning import REGISTER_TILE
+from kcopilot.proposers.builtin.values import Kind, Number, Reduce, Value, in_order
 
 
 @dataclass(eq=False, frozen=True)
@@ -65,6 +66,8 @@ class Load(Expression):
     offset: Offset
     shape: Shape
     """What the offset takes the tensor's shape to be."""
+    for_dot: bool = False
+    """Whether it keeps its dtype, and is zero where it is masked."""
 
 
 @dataclass(eq=False, frozen=True)
@@ -73,7 +76,7 @@ class Fold(Expression):
 
     reduction: str
     columns: frozenset[Axis]
-    origin: Value
+    origin: Reduce
 
     @cached_property
     def axes(self) -> frozenset[Axis]:
@@ -82,6 +85,48 @@ class Fold(Expression):
     @cached_property
     def passes(self) -> int:
         return self.operands[0].passes + 1
+
+
+@dataclass(eq=False, frozen=True)
+class Running(Expression):
+    """Its one operand, scanned along the columns."""
+
+    reduction: str
+    columns: frozenset[Axis]
+    backwards: bool
+
+    @cached_property
+    def axes(self) -> frozenset[Axis]:
+        return self.operands[0].axes | self.columns
+
+
+@dataclass(eq=False, frozen=True)
+class Loop(Expression):
+    """Combines its operands over axes of its own, for every element of the tile."""
+
+    inner: tuple[Axis, ...]
+
+    @cached_property
+    def axes(self) -> frozenset[Axis]:
+        return frozenset().union(*(operand.axes for operand in self.operands)) - set(self.inner)
+
+
+@dataclass(eq=False, frozen=True)
+class Taps(Loop):
+    """Its one operand, reduced over a window."""
+
+    reduction: str
+    origin: Value
+
+
+@dataclass(eq=False, frozen=True)
+class Dot(Loop):
+    """Its operands are the depth, then the loads of a product's parts.
+
+    It has one inner axis for the left ones and one for the right, since they lie across each other.
+    """
+
+    precision: str
 
 
 @dataclass(frozen=True)
@@ -100,6 +145,11 @@ class Kernel:
     """The ATen operators that it stands for, in order."""
     splits: int | None = None
     """If set, up to this many programs share each row, and each stores a partial result."""
+    batch: tuple[Axis, ...] = ()
+    phases: tuple[Axis, ...] = ()
+    """Like the batch, but neighbouring programs differ in these first."""
+    bounds: tuple[Expression, ...] = ()
+    """Further conditions for a row to exist."""
 
     @property
     def key(self) -> str:
@@ -115,7 +165,7 @@ class Kernel:
 
     @cached_property
     def expressions(self) -> list[Expression]:
-        return in_order(store.value for store in self.stores)
+        return in_order([*self.bounds, *(store.value for store in self.stores)])
 
     @cached_property
     def loads(self) -> list[Load]:
@@ -124,6 +174,37 @@ class Kernel:
     @cached_property
     def folds(self) -> list[Fold]:
         return [item for item in self.expressions if isinstance(item, Fold)]
+
+    @cached_property
+    def scans(self) -> list[Running]:
+        return [item for item in self.expressions if isinstance(item, Running)]
+
+    @cached_property
+    def windows(self) -> list[Taps]:
+        return [item for item in self.expressions if isinstance(item, Taps)]
+
+    @cached_property
+    def dot(self) -> Dot | None:
+        return next((item for item in self.expressions if isinstance(item, Dot)), None)
+
+    @property
+    def takes_rows(self) -> bool:
+        """Whether it works through rows, where other kernels give each program a single tile."""
+        return bool(self.folds or self.scans) and not self.dot
+
+    @property
+    def repeats_windows(self) -> bool:
+        """Whether it would slide its windows again in each sweep over a long row."""
+        return (
+            bool(self.windows)
+            and self.takes_rows
+            and self.sweeps > 1
+            and self.column_count.traced > REGISTER_TILE
+        )
+
+    @property
+    def count(self) -> Size:
+        return extent([*self.batch, *self.phases, *self.rows, *self.columns])
 
     @cached_property
     def reads(self) -> list[Value]:
@@ -141,14 +222,22 @@ class Kernel:
         """How often it goes over a row that does not fit in registers."""
         return max(store.value.passes + self.spans_columns(store.offset) for store in self.stores)
 
+    @cached_property
+    def adjacent_axis(self) -> Axis | None:
+        """The axis along which the elements of its largest load lie closest together."""
+        own = {*self.rows, *self.columns}
+        layouts = [
+            {axis: stride.traced for axis, stride in load.offset.strides.items() if axis in own}
+            for load in self.loads
+            if self.spans_columns(load.offset) or not self.columns
+        ]
+        main = max(layouts, key=lambda strides: extent(strides).traced, default={})
+        return min(main, key=lambda axis: abs(main[axis]), default=None)
+
     @property
     def rows_are_adjacent(self) -> bool:
         """Whether neighbours in memory belong to different rows, as when a norm runs over channels."""
-        offsets = [load.offset for load in self.loads if self.spans_columns(load.offset)]
-        if not offsets or not self.rows:
-            return False
-        main = max(offsets, key=lambda offset: extent(offset.strides).traced)
-        return main.strides.get(self.rows[-1]) == ONE
+        return self.adjacent_axis in self.rows
 
     @cached_property
     def softmaxes(self) -> dict[Fold, Fold]:
@@ -160,18 +249,3 @@ class Kernel:
                     if isinstance(peak, Fold) and peak.reduction == "peak" and peak.operands == (x,):
                         pairs[peak] = fold
         return pairs
-
-
-def in_order(roots: Iterable[Expression]) -> list[Expression]:
-    """Everything that the roots depend on, each after its operands."""
-    found: dict[Expression, None] = {}
-
-    def visit(expression: Expression) -> None:
-        if expression not in found:
-            for operand in expression.operands:
-                visit(operand)
-            found[expression] = None
-
-    for root in roots:
-        visit(root)
-    return list(found)

@@ -6,9 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from kcopilot.core.task import Graph, Node, TensorSpec
-from kcopilot.proposers.builtin.lowering import library, pointwise, reductions, views
+from kcopilot.proposers.builtin.lowering import (
+    library,
+    norms,
+    pointwise,
+    products,
+    reductions,
+    views,
+    windows,
+)
 from kcopilot.proposers.builtin.lowering.builder import (
     Builder,
+    Choices,
     LeaveToLibrary,
     Lowered,
     Rules,
@@ -29,11 +38,14 @@ from kcopilot.proposers.builtin.values import (
     Value,
     Weight,
     beneath_views,
+    in_order,
     needs_kernel,
     values_in,
 )
 
-_ARITHMETIC = Rules(pointwise.RULES | reductions.RULES | views.RULES)
+_FUSABLE = Rules(pointwise.RULES | reductions.RULES | norms.RULES | views.RULES | windows.RULES)
+_ARITHMETIC = Rules(_FUSABLE | products.RULES)
+_PLAIN_NAMES = {"to_copy": "cast", "mm": "matmul", "addmm": "linear"}
 _LONGEST_CHAIN = 40
 """Operators in a row that one kernel may hold."""
 
@@ -43,12 +55,14 @@ class Program:
     inputs: list[Input]
     weights: list[Weight]
     calls: list[Call]
+    updates: list[Call]
     output: Any
     """A value, a literal, or nested lists of those."""
     checkpoints: list[Value]
     """Worth storing although no library call needs them."""
     equalities: Equalities
     fixed_arguments: dict[str, object]
+    requirements: list[str]
 
 
 def is_arithmetic(node: Node) -> bool:
@@ -56,21 +70,21 @@ def is_arithmetic(node: Node) -> bool:
     return _ARITHMETIC.find(node) is not None and all(not r or r.dtype in KINDS for r in node.results)
 
 
-def lower(graph: Graph, inputs: list[TensorSpec | None], reference: Reference) -> Program:
+def lower(graph: Graph, inputs: list[TensorSpec | None], reference: Reference, choices: Choices) -> Program:
     if any(result and 0 in result.shape for node in graph.nodes for result in node.results):
         raise Unsupported("one of its tensors is empty")
     constants = Constants(reference, inputs, graph)
     fusable = {
         node.name
         for node in graph.nodes
-        if is_arithmetic(node) and not (node.op.startswith("aten.native_batch_norm") and node.args[3])
+        if is_arithmetic(node) and _FUSABLE.find(node) and not node.op.startswith("aten.convolution")
     }
-    b = Builder(graph, reference, constants, fusable)
+    b = Builder(graph, reference, constants, fusable, choices)
     lowered: dict[str, Lowered] = {}
     calls_before: dict[str, int] = {}
     for node in graph.nodes:
         b.start(node)
-        calls_before[node.name] = len(b.calls)
+        calls_before[node.name] = len(b.calls) + len(b.products)
         lowered[node.name] = _lower_node(b, node, lowered)
     if not b.inputs:
         raise Unsupported("forward takes no tensors")
@@ -80,7 +94,25 @@ def lower(graph: Graph, inputs: list[TensorSpec | None], reference: Reference) -
     except Unsupported:
         raise Unsupported("forward returns a dict or an object, where tensors or a tuple would do") from None
     weights = [value for node in graph.nodes if isinstance(value := lowered[node.name], Weight)]
-    return Program(b.inputs, weights, b.calls, output, checkpoints, b.equalities, constants.fixed_arguments())
+    return Program(
+        b.inputs,
+        weights,
+        _still_needed(b, values_in(output)),
+        b.updates,
+        output,
+        [*checkpoints, *b.stored],
+        b.equalities,
+        constants.fixed_arguments(),
+        b.requirements,
+    )
+
+
+def _still_needed(b: Builder, returned: list[Value]) -> list[Call]:
+    """A product whose sum was found another way may have no other use."""
+    roots = [*returned, *(value for call in [*b.calls, *b.updates] for value in call.operands)]
+    used = set(in_order(roots))
+    idle = [product for product in b.factors if product not in used]
+    return [call for call in b.calls if call.results not in idle]
 
 
 def _lower_node(b: Builder, node: Node, lowered: dict[str, Lowered]) -> Lowered:
@@ -136,7 +168,8 @@ def _outcomes(b: Builder, lowered: Lowered) -> Lowered:
         return value
 
     operator = b.node.op.split(".")[1].strip("_").removeprefix("native_").removeprefix("linalg_")
-    operator = {"convolution": "bias", "to_copy": "cast"}.get(operator, operator)
+    is_bias = operator == "convolution" and len(b.calls) > b.calls_before
+    operator = "bias" if is_bias else _PLAIN_NAMES.get(operator, operator.removesuffix("_with_indices"))
     if isinstance(lowered, list):
         return [close(value, spec) for value, spec in zip(lowered, b.node.results, strict=False)]
     return close(lowered, b.node.results[0]) if isinstance(lowered, Value) else None

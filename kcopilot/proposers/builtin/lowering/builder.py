@@ -1,10 +1,13 @@
 """What lowering rules build values with, and the table that they register in."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from kcopilot.core.hardware import Gpu
 from kcopilot.core.task import Graph, Node, TensorSpec
 from kcopilot.proposers.builtin.functions import FUNCTIONS, REDUCTIONS
+from kcopilot.proposers.builtin.recipe import Method
 from kcopilot.proposers.builtin.sizes import ONE, Dimension, Equalities, Shape, Size
 from kcopilot.proposers.builtin.source.constants import Constants
 from kcopilot.proposers.builtin.source.reference import Reference
@@ -16,10 +19,12 @@ from kcopilot.proposers.builtin.values import (
     Input,
     Kind,
     Number,
+    Outcome,
     Pointwise,
     Reduce,
     Reshape,
     Value,
+    Weight,
 )
 
 Operand = Value | Number | bool | int | float
@@ -52,12 +57,44 @@ class Rules(dict[str, Rule]):
         return self.get(operator) or self.get(operator.partition(".")[0])
 
 
+@dataclass(frozen=True)
+class Choices:
+    """A method, and what it may count on. The rules note which of its fields would make a difference."""
+
+    method: Method
+    gpu: Gpu
+    matmul_tf32: bool
+    convolution_tf32: bool
+    open: set[tuple[str, object]] = field(default_factory=set)
+
+    def takes(self, name: str, value: object = True) -> bool:
+        """A rule asks this once it knows that it could do the work that way."""
+        self.open.add((name, value))
+        return bool(getattr(self.method, name) == value)
+
+    @property
+    def has_tensor_cores(self) -> bool:
+        return self.gpu.backend == "cuda" and self.gpu.arch.isdecimal() and int(self.gpu.arch) >= 80
+
+
 class Builder:
-    def __init__(self, graph: Graph, reference: Reference, constants: Constants, fusable: set[str]) -> None:
-        self.reference, self.constants = reference, constants
+    def __init__(
+        self, graph: Graph, reference: Reference, constants: Constants, fusable: set[str], choices: Choices
+    ) -> None:
+        self.reference, self.constants, self.choices = reference, constants, choices
         self.equalities = Equalities()
         self.inputs: list[Input] = []
         self.calls: list[Call] = []
+        self.updates: list[Call] = []
+        """Of the module's own tensors. They wait until the result is known."""
+        self.stored: list[Value] = []
+        """What a rule wants in memory."""
+        self.products: list[Value] = []
+        """Those that the generated code computes."""
+        self.requirements: list[str] = []
+        """Conditions for forward to assert."""
+        self.factors: dict[Value, tuple[Value, ...]] = {}
+        """The operands of each matrix product, whoever computes it, and then any bias that it includes."""
         self.users: dict[str, list[Node]] = {node.name: [] for node in graph.nodes}
         for node in graph.nodes:
             for name in nodes_in([*node.args, *node.kwargs.values()]):
@@ -66,7 +103,7 @@ class Builder:
         self.start(graph.nodes[0])
 
     def start(self, node: Node) -> None:
-        self.node, self._made = node, 0
+        self.node, self._made, self.calls_before = node, 0, len(self.calls)
 
     @property
     def result(self) -> TensorSpec:
@@ -98,6 +135,18 @@ class Builder:
             value = value.source
         return value if tuple(shape) == value.shape else self.derive(Reshape, value, shape)
 
+    def store(self, value: Value, name: str, operator: str, dtype: str) -> Value:
+        """A tensor of its own, laid out as its shape says."""
+        self.stored.append(
+            self.derive(Outcome, value, value.shape, name=name, dtype=dtype, operator=operator)
+        )
+        return self.stored[-1]
+
+    def layer(self, weight: Value | None, family: str) -> str | None:
+        """The attribute that holds the layer of this family, if that is what owns the weight."""
+        owner = weight.path.rpartition(".")[0] if isinstance(weight, Weight) else ""
+        return owner if self.reference.layers.get(owner, "").startswith(family) else None
+
     def fill(self, number: Number, shape: Shape, dtype: str) -> Fill:
         number = _as_kind(number, KINDS[dtype]) if dtype in KINDS else number
         return Fill(key=self.next_key(), name="filled", shape=shape, dtype=dtype, number=number)
@@ -110,17 +159,17 @@ class Builder:
         if isinstance(operand, Fill) and operand.kind != kind:
             return self.fill(operand.number, operand.shape, _WORKING_DTYPES[kind])
         if isinstance(operand, Value):
-            return operand if operand.kind == kind else self._pointwise(f"to_{kind}", [operand], None)
+            return operand if operand.kind == kind else self.combine(f"to_{kind}", [operand], None)
         number = operand if isinstance(operand, Number) else Number(operand)
         return self.fill(number, (), _WORKING_DTYPES[kind])
 
     def apply(self, function: str, *operands: Operand, name: str | None = None) -> Value:
         """Promotes the operands to one kind and broadcasts them."""
-        return self._pointwise(function, self._promote(operands), name)
+        return self.combine(function, self._promote(operands), name)
 
     def where(self, condition: Value, chosen: Operand, other: Operand, name: str | None = None) -> Value:
         branches = self._promote([chosen, other])
-        return self._pointwise("where", [self.convert(condition, "bool"), *branches], name)
+        return self.combine("where", [self.convert(condition, "bool"), *branches], name)
 
     def reduce(self, reduction: str, value: Value, axes: Sequence[int], name: str | None = None) -> Value:
         if value.kind not in REDUCTIONS[reduction].neutral:
@@ -136,7 +185,7 @@ class Builder:
         kind = max(map(_kind_of, operands), key=_PROMOTION.index)
         return [self.convert(operand, kind) for operand in operands]
 
-    def _pointwise(self, function: str, parts: list[Value], name: str | None) -> Value:
+    def combine(self, function: str, parts: list[Value], name: str | None = None) -> Value:
         return Pointwise(
             key=self.next_key(),
             name=name or FUNCTIONS[function].noun,

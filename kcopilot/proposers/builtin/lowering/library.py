@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Lowered, Rules, own_shape
-from kcopilot.proposers.builtin.lowering.views import along
+from kcopilot.proposers.builtin.lowering.views import along, permute
 from kcopilot.proposers.builtin.sizes import Size
 from kcopilot.proposers.builtin.unsupported import Unsupported
 from kcopilot.proposers.builtin.values import (
@@ -19,7 +19,6 @@ from kcopilot.proposers.builtin.values import (
     Permute,
     Pointwise,
     Value,
-    Weight,
 )
 
 RULES = Rules()
@@ -37,12 +36,6 @@ def _result(b: Builder, name: str, known: dict[int, Size] | None = None, positio
 def _call(b: Builder, result: Memory, function: str, *args: Any, **kwargs: Any) -> Memory:
     b.calls.append(Call(function, list(args), kwargs, result))
     return result
-
-
-def _layer(b: Builder, weight: Value | None, family: str) -> str | None:
-    """The attribute that holds the layer of this family, if that is what owns the weight."""
-    owner = weight.path.rpartition(".")[0] if isinstance(weight, Weight) else ""
-    return owner if b.reference.layers.get(owner, "").startswith(family) else None
 
 
 def any_operator(b: Builder, args: Sequence[Any], kwargs: dict[str, Any]) -> Lowered:
@@ -66,6 +59,7 @@ def any_operator(b: Builder, args: Sequence[Any], kwargs: dict[str, Any]) -> Low
 @RULES.register("mm", "bmm")
 def matrix_product(b: Builder, left: Value, right: Value) -> Value:
     result = _result(b, "product", dict(enumerate([*left.shape[:-1], right.shape[-1]])))
+    b.factors[result] = (left, right)
     if isinstance(right, Permute) and right.order == (1, 0):
         return _call(b, result, "F.linear", left, right.source)
     return _call(b, result, "torch.matmul", left, right)
@@ -73,8 +67,9 @@ def matrix_product(b: Builder, left: Value, right: Value) -> Value:
 
 @RULES.register("addmm")
 def linear(b: Builder, bias: Value, left: Value, right: Value) -> Value:
-    """The bias stays here: cuBLAS adds it for free."""
+    """The bias stays here, since cuBLAS adds it for free."""
     result = _result(b, "linear", {0: left.shape[0], 1: right.shape[1]})
+    b.factors[result] = (left, right, bias)
     if isinstance(right, Permute) and len(bias.shape) == 1:
         return _call(b, result, "F.linear", left, right.source, bias)
     return _call(b, result, "torch.addmm", bias, left, right)
@@ -87,16 +82,36 @@ def convolution(b: Builder, x: Value, weight: Value, bias: Value | None, *settin
     kwargs = {"stride": stride, "padding": padding, "dilation": dilation, "groups": groups}
     if transposed:
         kwargs["output_padding"] = output_padding
-    if layer := _layer(b, weight, "Conv"):
+    if layer := b.layer(weight, "Conv"):
         kwargs = {name: Code(f"self.{layer}.{name}") for name in kwargs}
     elif groups > 1:
         kwargs["groups"] = x.shape[1] / weight.shape[1] if not transposed else groups
     function = f"F.conv{'_transpose' if transposed else ''}{len(x.shape) - 2}d"
     result = _result(b, "convolved", {0: x.shape[0], **({1: bias.shape[0]} if bias else {})})
-    if bias is None or result.dtype not in KINDS or not b.feeds_only_kernels():
+    if result.dtype in KINDS and len(x.shape) > 3 and b.choices.takes("convolutions", "channels_last"):
+        convolved = _channels_last(b, result, function, x, weight, kwargs)
+    elif bias is None or result.dtype not in KINDS or not b.feeds_only_kernels():
         return _call(b, result, function, x, weight, bias, **kwargs)
-    b.calls.append(Call(function, [x, weight, None], kwargs, result, "The next kernel adds the bias."))
-    return b.apply("add", result, along(b, bias, 1, result), name="biased")
+    else:
+        b.calls.append(Call(function, [x, weight, None], kwargs, result, "The next kernel adds the bias."))
+        convolved = result
+    if bias is None:
+        return b.derive(Outcome, convolved, convolved.shape, operator="repack")
+    return b.apply("add", convolved, along(b, bias, 1, convolved), name="biased")
+
+
+def _channels_last(
+    b: Builder, plain: Memory, function: str, x: Value, weight: Value, kwargs: dict[str, Any]
+) -> Value:
+    """cuDNN works in this layout, and would otherwise convert to it and back in passes of its own."""
+    rank = len(x.shape)
+    last, back = [0, *range(2, rank), 1], [0, rank - 1, *range(1, rank - 1)]
+    key, pixels = b.next_key(), b.store(permute(b, x, last), "pixels", "repack", x.dtype)
+    own = own_shape(key, b.result.model_copy(update={"shape": [b.result.shape[axis] for axis in last]}))
+    result = Memory(key=key, name="channels_last", shape=(x.shape[0], *own[1:]), dtype=plain.dtype)
+    arguments, comment = [permute(b, pixels, back), weight, None], "Channels come last, in and out."
+    b.calls.append(Call(function, arguments, kwargs, result, comment, f".permute{tuple(last)}"))
+    return permute(b, result, back)
 
 
 @RULES.register("native_batch_norm")
@@ -105,7 +120,7 @@ def batch_norm(b: Builder, x: Value, weight: Value, bias: Value, *statistics: An
         raise LeaveToLibrary
     result = _result(b, "batch_normed", dict(enumerate(x.shape)))
     mean, variance, *settings = statistics
-    if layer := _layer(b, mean, "BatchNorm"):
+    if layer := b.layer(mean, "BatchNorm"):
         return [_call(b, result, f"self.{layer}", x)]
     return [_call(b, result, "F.batch_norm", x, mean, variance, weight, bias, *settings)]
 
@@ -130,10 +145,11 @@ def _pool(b: Builder, x: Value, function: str, settings: Sequence[Any]) -> Value
 @RULES.register("copy_")
 def write_back(b: Builder, target: Value, value: Value) -> None:
     """Of side effects, only a layer's count of its batches is kept up. Inputs must stay unchanged."""
-    if isinstance(target, Input) or _layer(b, target, "BatchNorm"):
+    layer = b.layer(target, "BatchNorm")
+    if isinstance(target, Input) or any(call.function == f"self.{layer}" for call in b.calls):
         return
     match value:
         case Outcome(source=Pointwise(function="add", parts=(counter, Fill() as step))) if counter is target:
-            b.calls.append(Call("torch.add", [target, step.number], {"out": target}))
+            b.updates.append(Call("torch.add", [target, step.number], {"out": target}))
         case _:
             raise Unsupported("forward changes one of the module's own tensors")

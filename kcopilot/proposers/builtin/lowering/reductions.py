@@ -1,4 +1,4 @@
-"""Rules for reductions, and for the operators made of them: softmax and the norms."""
+"""Rules for reductions, softmax and scans."""
 
 import math
 from collections.abc import Sequence
@@ -6,12 +6,16 @@ from functools import partial
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Rules
 from kcopilot.proposers.builtin.lowering.pointwise import raised
-from kcopilot.proposers.builtin.lowering.views import along, positions, whole_number
-from kcopilot.proposers.builtin.sizes import ONE, Setting, Size, product, total
-from kcopilot.proposers.builtin.values import Number, Value, Weight
+from kcopilot.proposers.builtin.lowering.products import summed_first
+from kcopilot.proposers.builtin.lowering.views import along, positions, sliced
+from kcopilot.proposers.builtin.sizes import ONE, Size, product, total
+from kcopilot.proposers.builtin.tuning import FEWEST_ADJACENT, REGISTER_TILE
+from kcopilot.proposers.builtin.values import WORKING, Number, Reduce, Scan, Value
 
 RULES = Rules()
 Axes = int | Sequence[int] | None
+_LONGEST_RANKED = 2**32
+"""A position takes half of a 64-bit rank."""
 
 
 def _axes(x: Value, axes: Axes) -> list[int]:
@@ -26,30 +30,62 @@ def _dropping(b: Builder, reduced: Value, axes: list[int], keepdim: bool) -> Val
     )
 
 
-def _count(x: Value, axes: list[int]) -> Size:
+def count_along(x: Value, axes: list[int]) -> Size:
     return product(x.shape[axis] for axis in axes)
 
 
+def _sum(b: Builder, x: Value, axes: list[int]) -> Value:
+    for axis in reversed(axes):
+        if x.shape[axis] != ONE and (summed := summed_first(b, x, axis)):
+            return b.reduce("sum", summed, axes)
+    return b.reduce("sum", x, axes)
+
+
 def _mean(b: Builder, x: Value, axes: list[int]) -> Value:
-    summed = b.reduce("sum", b.convert(x, "float"), axes)
-    return b.apply("div", summed, Number.counting(_count(x, axes)), name="mean")
+    summed = _sum(b, b.convert(x, "float"), axes)
+    return b.apply("div", summed, Number.counting(count_along(x, axes)), name="mean")
 
 
-def _moments(b: Builder, x: Value, axes: list[int], correction: int = 0) -> tuple[Value, Value]:
-    """The centred values and their variance. E[x²] - E[x]² would save a pass, but cancels badly."""
-    centred = b.apply("sub", x, _mean(b, x, axes), name="centred")
-    squares = b.reduce("sum", b.apply("square", centred), axes, "sum_of_squares")
-    freedom = total([_count(x, axes), Size.of(-correction)])
+def moments(b: Builder, x: Value, axes: list[int], correction: int = 0) -> tuple[Value, Value]:
+    """The mean and the variance. E[x²] - E[x]² cancels badly, so the squares are taken about a centre."""
+    count = count_along(x, axes)
+    freedom = total([count, Size.of(-correction)])
     if freedom.traced <= 0:
         raise LeaveToLibrary
-    return centred, b.apply("div", squares, Number.counting(freedom), name="variance")
+    is_adjacent = len(x.shape) - 1 in axes
+    is_long = count.traced * (1 if is_adjacent else FEWEST_ADJACENT) > REGISTER_TILE
+    if is_long and b.choices.takes("one_pass_variance"):
+        pivot = _middle(b, x, axes)
+        shifted = b.apply("sub", x, pivot, name="from_pivot")
+        summed = b.reduce("sum", shifted, axes)
+        drift = b.apply("div", summed, Number.counting(count), name="drift")
+        mean = b.apply("add", pivot, drift, name="mean")
+        squares = b.reduce("sum", b.apply("square", shifted), axes, "sum_of_squares")
+        if isinstance(summed, Reduce) and isinstance(squares, Reduce):
+            summed.partners = squares.partners = (summed, squares)
+        squares = b.apply("maximum", b.apply("sub", squares, b.apply("mul", summed, drift)), 0.0)
+    else:
+        mean = b.apply("div", b.reduce("sum", x, axes), Number.counting(count), name="mean")
+        centred = b.apply("sub", x, mean, name="centred")
+        squares = b.reduce("sum", b.apply("square", centred), axes, "sum_of_squares")
+    return mean, b.apply("div", squares, Number.counting(freedom), name="variance")
+
+
+def _middle(b: Builder, x: Value, axes: list[int]) -> Value:
+    """An element of each row, as a guess at its mean. The ends of a row are often padding."""
+    for axis in axes:
+        x = sliced(b, x, axis, total([x.shape[axis]], 2), ONE)
+    return x
 
 
 def _plain(
     reduction: str, b: Builder, x: Value, dim: Axes = None, keepdim: bool = False, **_: object
 ) -> Value:
     axes = _axes(x, dim)
-    return _dropping(b, b.reduce(reduction, b.convert(x, b.kind), axes), axes, keepdim)
+    x = b.convert(x, b.kind)
+    return _dropping(
+        b, _sum(b, x, axes) if reduction == "sum" else b.reduce(reduction, x, axes), axes, keepdim
+    )
 
 
 RULES["sum"] = partial(_plain, "sum")
@@ -61,11 +97,12 @@ def _extreme(reduction: str, b: Builder, x: Value, dim: int, keepdim: bool = Fal
     """The extreme and its first position, which costs nothing unless it is used."""
     if not (axes := _axes(x, dim)):
         raise LeaveToLibrary
-    extreme, size = b.reduce(reduction, x, axes), x.shape[dim]
-    found = b.apply("or", b.apply("eq", x, extreme), b.apply("isnan", x), name="is_extreme")
-    candidates = b.where(found, along(b, positions(b, size), axes[0], x), Number.counting(size), "candidates")
-    first = b.reduce("first", candidates, axes, "position")
-    return [_dropping(b, value, axes, keepdim) for value in (extreme, first)]
+    if x.kind != "float" or x.shape[dim].traced >= _LONGEST_RANKED:
+        raise LeaveToLibrary
+    position = along(b, positions(b, x.shape[dim]), axes[0], x)
+    ranked = b.combine("rank", [x if reduction == "max" else b.apply("neg", x), position])
+    first = b.apply("position_of", b.reduce("best", ranked, axes, "best"))
+    return [_dropping(b, value, axes, keepdim) for value in (b.reduce(reduction, x, axes), first)]
 
 
 def _position(reduction: str, b: Builder, x: Value, dim: int | None = None, keepdim: bool = False) -> Value:
@@ -97,7 +134,7 @@ def variance(
     correction = 1 if correction is None else correction
     if correction != int(correction):
         raise LeaveToLibrary
-    return _dropping(b, _moments(b, x, _axes(x, dim), int(correction))[1], _axes(x, dim), keepdim)
+    return _dropping(b, moments(b, x, _axes(x, dim), int(correction))[1], _axes(x, dim), keepdim)
 
 
 @RULES.register("var_mean.correction")
@@ -131,53 +168,12 @@ def softmax(b: Builder, x: Value, dim: int, half_to_float: bool) -> Value:
     return b.apply("div", exponential, normaliser, name="probabilities")
 
 
-def _normalised(b: Builder, x: Value, axes: list[int], eps: float) -> Value:
-    if b.used_results() != {0}:
+@RULES.register("cumsum", "cumprod")
+def scan(b: Builder, x: Value, dim: int, **_: object) -> Value:
+    if b.kind != "float":
         raise LeaveToLibrary
-    centred, spread = _moments(b, x, axes)
-    inverse_std = b.apply("rsqrt", b.apply("add", spread, b.traced(eps)), name="inverse_std")
-    return b.apply("mul", centred, inverse_std, name="normalised")
-
-
-def _affine(b: Builder, x: Value, weight: Value | None, bias: Value | None, axis: int | None = None) -> Value:
-    for function, operand in (("mul", weight), ("add", bias)):
-        if operand is not None:
-            x = b.apply(function, x, operand if axis is None else along(b, operand, axis, x), name="affine")
-    return x
-
-
-@RULES.register("native_layer_norm")
-def layer_norm(
-    b: Builder, x: Value, shape: list[int], weight: Value | None, bias: Value | None, eps: float
-) -> list[Value]:
-    return [_affine(b, _normalised(b, x, _axes(x, range(-len(shape), 0)), eps), weight, bias)]
-
-
-@RULES.register("native_group_norm")
-def group_norm(
-    b: Builder, x: Value, weight: Value | None, bias: Value | None, *settings: float
-) -> list[Value]:
-    count, eps = int(settings[-2]), settings[-1]
-    layer = weight.path.rpartition(".")[0] if isinstance(weight, Weight) else ""
-    if count == 1:
-        groups = ONE
-    elif count == x.shape[1].traced:
-        groups = x.shape[1]
-    elif b.reference.layers.get(layer) == "GroupNorm":
-        groups = Size.of(Setting(f"self.{layer}.num_groups", count))
-    else:
-        groups = whole_number(b, count)
-    grouped = b.reshape(x, [x.shape[0], groups, x.shape[1] / groups, *x.shape[2:]])
-    normalised = _normalised(b, grouped, [*range(2, len(grouped.shape))], eps)
-    return [_affine(b, b.reshape(normalised, x.shape), weight, bias, axis=1)]
-
-
-@RULES.register("native_batch_norm")
-def instance_norm(
-    b: Builder, x: Value, weight: Value | None, bias: Value | None, running_mean: Value | None, *rest: float
-) -> list[Value]:
-    """Instance norm arrives as a batch norm that keeps no running statistics."""
-    if running_mean is not None:
-        raise LeaveToLibrary
-    axes = [axis for axis in range(len(x.shape)) if axis != 1]
-    return [_affine(b, _normalised(b, x, axes, eps=rest[-1]), weight, bias, axis=1)]
+    x, reduction = b.convert(x, "float"), b.node.op.split(".")[1].removeprefix("cum")
+    if not x.shape or x.shape[dim] == ONE:
+        return x
+    name, axis = f"running_{reduction}", dim % len(x.shape)
+    return b.derive(Scan, x, x.shape, name=name, dtype=WORKING, reduction=reduction, axis=axis)

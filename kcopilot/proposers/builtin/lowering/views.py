@@ -1,17 +1,33 @@
 """Rules for operators that arrange or create elements. Their integer arguments become run-time sizes."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 
+from kcopilot.proposers.builtin.functions import SCANS
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Rules
-from kcopilot.proposers.builtin.sizes import ONE, ZERO, Shape, Size, matching_runs, product, total
+from kcopilot.proposers.builtin.sizes import (
+    ONE,
+    ZERO,
+    Shape,
+    Size,
+    divided_up,
+    matching_runs,
+    named,
+    product,
+    total,
+)
 from kcopilot.proposers.builtin.values import (
     Concatenate,
     Expand,
+    Fill,
+    Flip,
     Gather,
     Number,
+    Outcome,
     Permute,
     Positions,
+    Scan,
     Slice,
     Value,
     beneath_views,
@@ -101,18 +117,18 @@ def permute(b: Builder, x: Value, dims: list[int]) -> Value:
 
 @VIEWS.register("expand")
 def expand(b: Builder, x: Value, *_: object, **__: object) -> Value:
-    padded = (ONE,) * (len(b.result.shape) - len(x.shape)) + x.shape
+    ranked = (ONE,) * (len(b.result.shape) - len(x.shape)) + x.shape
     shape = tuple(
         size if size.traced == value else whole_number(b, value)
-        for size, value in zip(padded, b.result.shape, strict=True)
+        for size, value in zip(ranked, b.result.shape, strict=True)
     )
     return x if shape == x.shape else b.derive(Expand, x, shape)
 
 
 @VIEWS.register("repeat")
 def repeat(b: Builder, x: Value, repeats: list[int]) -> Value:
-    padded = (ONE,) * (len(repeats) - len(x.shape)) + x.shape
-    pairs = [(whole_number(b, count), size) for count, size in zip(repeats, padded, strict=True)]
+    ranked = (ONE,) * (len(repeats) - len(x.shape)) + x.shape
+    pairs = [(whole_number(b, count), size) for count, size in zip(repeats, ranked, strict=True)]
     spaced = b.reshape(x, [size for _, old in pairs for size in (ONE, old)])
     copies = b.derive(Expand, spaced, [size for pair in pairs for size in pair])
     return b.reshape(copies, [count * size for count, size in pairs])
@@ -134,7 +150,7 @@ def _bound(b: Builder, value: int, size: Size) -> Size:
     return size * share if share.denominator <= _FINEST_FRACTION else whole_number(b, value)
 
 
-def _sliced(b: Builder, x: Value, axis: int, start: Size, length: Size, step: int = 1) -> Value:
+def sliced(b: Builder, x: Value, axis: int, start: Size, length: Size, step: int = 1) -> Value:
     if length == x.shape[axis]:
         return x
     shape = [*x.shape[:axis], ONE if length.traced == 1 else length, *x.shape[axis + 1 :]]
@@ -147,13 +163,13 @@ def slice_(
 ) -> Value:
     axis, size = dim % len(x.shape), x.shape[dim]
     first, last = _bound(b, start or 0, size), size if end is None else _bound(b, end, size)
-    return _sliced(b, x, axis, first, total([last, first * -1, Size.of(step - 1)], step), step)
+    return sliced(b, x, axis, first, total([last, first * -1, Size.of(step - 1)], step), step)
 
 
 @VIEWS.register("select.int")
 def select(b: Builder, x: Value, dim: int, index: int) -> Value:
     axis = dim % len(x.shape)
-    picked = _sliced(b, x, axis, _bound(b, index, x.shape[axis]), ONE)
+    picked = sliced(b, x, axis, _bound(b, index, x.shape[axis]), ONE)
     return b.reshape(picked, x.shape[:axis] + x.shape[axis + 1 :])
 
 
@@ -166,14 +182,40 @@ def split(b: Builder, x: Value, lengths: list[int], dim: int = 0) -> list[Value]
         sizes = [_bound(b, length, size) for length in lengths[:-1]]
         sizes.append(total([size, *(part * -1 for part in sizes)]))
     starts = accumulate(sizes, lambda start, length: total([start, length]), initial=ZERO)
-    return [_sliced(b, x, axis, start, length) for start, length in zip(starts, sizes, strict=False)]
+    return [sliced(b, x, axis, start, length) for start, length in zip(starts, sizes, strict=False)]
+
+
+@RULES.register("flip")
+def flip(b: Builder, x: Value, dims: list[int]) -> Value:
+    for axis in (dim % len(x.shape) for dim in dims if x.shape and x.shape[dim] != ONE):
+        match x:
+            case Outcome(source=Scan(source=Outcome(source=Flip() as inner)) as scan) if (
+                scan.axis == inner.axis == axis and not scan.backwards
+            ):
+                backwards = replace(scan, key=b.next_key(), source=inner.source, backwards=True)
+                x = replace(x, key=b.next_key(), source=backwards)
+            case _:
+                x = b.derive(Flip, x, x.shape, axis=axis)
+    return x
 
 
 @RULES.register("cat")
 def concatenate(b: Builder, pieces: list[Value], dim: int = 0) -> Value:
+    match pieces:
+        # An exclusive scan: the neutral element may as well go in first, and then one kernel does it all.
+        case [Fill(number=Number(first, None)), Outcome(source=Scan(backwards=False) as scan) as outcome] if (
+            scan.axis == dim % len(scan.shape) and first == SCANS[scan.reduction][-1]
+        ):
+            longer = _joined(b, [pieces[0], scan.source], dim)
+            scan = replace(scan, key=b.next_key(), source=longer, shape=longer.shape)
+            return replace(outcome, key=b.next_key(), source=scan, shape=longer.shape)
     computed = any(needs_kernel(beneath_views(piece)) for piece in pieces)
     if len(pieces) > _MOST_PIECES or not (computed or b.feeds_only_kernels()):
         raise LeaveToLibrary
+    return _joined(b, pieces, dim)
+
+
+def _joined(b: Builder, pieces: list[Value], dim: int) -> Value:
     axis, shape = dim % len(pieces[0].shape), list(pieces[0].shape)
     for piece in pieces:
         _assume_equal_but_for(b, axis, piece.shape, pieces[0].shape)
@@ -182,6 +224,21 @@ def concatenate(b: Builder, pieces: list[Value], dim: int = 0) -> Value:
     dtype = b.result.dtype
     return Concatenate(
         key=b.next_key(), name="joined", shape=tuple(shape), dtype=dtype, parts=parts, axis=axis
+    )
+
+
+def padded(b: Builder, x: Value, multiple: int, name: str) -> Value:
+    """With zeros after the last axis, so that each row starts where a wide load can."""
+    *outer, size = x.shape
+    length = named(divided_up(size, multiple), name) * multiple
+    zeros = b.fill(Number(0.0), (*outer, total([length, size * -1])), x.dtype)
+    return Concatenate(
+        key=b.next_key(),
+        name="padded",
+        shape=(*outer, length),
+        dtype=x.dtype,
+        parts=(x, zeros),
+        axis=len(outer),
     )
 
 

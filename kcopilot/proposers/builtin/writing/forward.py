@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from kcopilot.proposers.builtin.fusion import Step, tensors_read
+from kcopilot.proposers.builtin.fusion.axes import extent
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.recipe import Tuning
 from kcopilot.proposers.builtin.sizes import ONE, product
+from kcopilot.proposers.builtin.tuning import SHORTEST_SIDE
 from kcopilot.proposers.builtin.values import WORKING, Call, Input, Value, Weight, beneath_views, needs_kernel
 from kcopilot.proposers.builtin.writing.host import Host, dtype_code
 from kcopilot.proposers.builtin.writing.signature import Signature
-from kcopilot.proposers.builtin.writing.text import call, tidy
+from kcopilot.proposers.builtin.writing.text import assignment, call, tidy
 
 _DEPTH = 2
 
@@ -36,14 +38,22 @@ class Forward:
         else:
             target = f"{self._declare(step.results)} = " if step.results else ""
         comment = [f"# {step.comment}"] if step.comment else []
-        self._paragraphs.append([*comment, *call(target + step.function, arguments, depth=_DEPTH)])
+        self._add([*comment, *call(target + step.function, arguments, step.suffix, _DEPTH)])
 
     def launch(self, kernel: Kernel, tuning: Tuning, name: str, signature: Signature) -> None:
         host = self._begin(kernel)
         lines = self._shape_checks(kernel)
-        lines += [f"{count} = {host.size(size)}" for count, size in signature.counts.items()]
+        for count, size in signature.counts.items():
+            lines += assignment(f"{count} =", host.size(size), _DEPTH)
         rows = next(iter(signature.counts))
-        grid = [rows if tuning.block_rows == 1 else f"triton.cdiv({rows}, {tuning.block_rows})"]
+        tiles = [rows if tuning.block_rows == 1 else f"triton.cdiv({rows}, {tuning.block_rows})"]
+        if tuning.block_cols and not kernel.takes_rows:
+            tiles.append(f"triton.cdiv(n_cols, {tuning.block_cols})")
+        tiles += [f"({host.size(extent(axes))})" for axes in (kernel.batch, kernel.phases) if axes]
+        grid = tiles
+        if len(tiles) > 1:
+            lines += assignment("n_programs =", " * ".join(tiles), _DEPTH)
+            grid = ["n_programs"]
         if kernel.splits:
             lines.append(f"n_splits = min({kernel.splits}, triton.cdiv(n_cols, {tuning.block_cols}))")
             grid.append("n_splits")
@@ -58,14 +68,18 @@ class Forward:
         options |= self._tile_options(kernel, tuning, signature)
         arguments += [f"{option}={code}" for option, code in options.items()]
         head = f"{name}[({', '.join(grid)}{',' * (len(grid) == 1)})]"
-        self._paragraphs.append([*lines, *call(head, arguments, depth=_DEPTH)])
+        self._add([*lines, *call(head, arguments, depth=_DEPTH)])
 
     def finish(self, output: Any) -> list[str]:
         self._host.focus([*self._returned, *self._host.at_hand])
-        self._paragraphs.append([f"return {tidy(self._nested(output))}"])
+        self._add([f"return {tidy(self._nested(output))}"])
         self._release_tensors()
         *steps, last = self._paragraphs
         return [line for paragraph in steps for line in ("", *paragraph)][1:] + last
+
+    def _add(self, lines: list[str]) -> None:
+        self._paragraphs.append([*self._host.definitions, *lines])
+        self._host.definitions.clear()
 
     def _nested(self, output: Any) -> str:
         if isinstance(output, list):
@@ -85,8 +99,13 @@ class Forward:
         for load in kernel.loads:
             tensor = load.tensor
             if load.shape != tensor.shape:
-                checks[f"assert {host.tensor(tensor)}.shape == {host.shape(load.shape)}"] = None
-            elif isinstance(tensor, Input):
+                differing = [axis for axis, size in enumerate(load.shape) if size != tensor.shape[axis]]
+                if len(differing) == 1 < len(load.shape):
+                    part, expected = f"[{differing[0]}]", host.size(load.shape[differing[0]])
+                else:
+                    part, expected = "", host.shape(load.shape)
+                checks[f"assert {host.tensor(tensor)}.shape{part} == {expected}"] = None
+            if isinstance(tensor, Input):
                 units = [axis for axis, size in enumerate(tensor.shape) if size == ONE]
                 checks |= {f"assert {tensor.name}.shape[{axis}] == 1": None for axis in units}
         return list(checks)
@@ -112,20 +131,25 @@ class Forward:
 
     def _tile_options(self, kernel: Kernel, tuning: Tuning, signature: Signature) -> dict[str, str]:
         if kernel.columns:
-            width = str(tuning.block_cols or "triton.next_power_of_2(n_cols)")
+            whole = "triton.next_power_of_2(n_cols)"
+            width = str(tuning.block_cols or (f"max({whole}, {SHORTEST_SIDE})" if kernel.dot else whole))
             options = {"BLOCK_ROWS": str(tuning.block_rows), "BLOCK_COLS": width}
         else:
             options = {"BLOCK": str(tuning.block_rows)}
         blocks = dict(zip(signature.counts, options.values(), strict=True))
         # A slice or a gather reaches into a tensor that is larger than the kernel's own extent.
-        extent = kernel.row_count * kernel.column_count
-        larger = [count for load in kernel.loads if not (count := product(load.shape)).divides(extent)]
-        reaches = dict.fromkeys([" * ".join(signature.counts), *map(self._host.size, larger)])
+        larger = [load.tensor for load in kernel.loads if not product(load.shape).divides(kernel.count)]
+        own = ["n_programs", *options.values()] if kernel.batch or kernel.phases else signature.counts
+        reaches = dict.fromkeys([" * ".join(own), *(f"{self._host.tensor(t)}.numel()" for t in larger)])
+        options |= {"BLOCK_DEPTH": str(tuning.block_depth)} if kernel.dot else {}
+        options |= {"BAND": str(tuning.band)} if tuning.band else {}
         options["INDEX"] = f"index_type({', '.join(reaches)})"
         if tuning.drop_masks:
             checks = [f"{count} % {block} == 0" for count, block in blocks.items() if block != "1"]
             options["WHOLE_TILES"] = " and ".join(checks) or "True"
-        return {**options, "num_warps": str(tuning.warps)}
+        options["num_warps"] = str(tuning.warps)
+        launch = {"num_stages": tuning.stages, "maxnreg": tuning.registers}
+        return options | {option: str(value) for option, value in launch.items() if value}
 
     def _release_tensors(self) -> None:
         """Lets go of each intermediate after its last use, as the reference does by reusing a name."""

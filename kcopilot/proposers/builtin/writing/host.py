@@ -7,7 +7,7 @@ from typing import Any
 from kcopilot.proposers.builtin import values
 from kcopilot.proposers.builtin.sizes import ZERO, Dimension, Setting, Shape, Size, Symbol, total
 from kcopilot.proposers.builtin.values import DEVICE, WORKING, Code, Input, Number, Value, Weight
-from kcopilot.proposers.builtin.writing.text import Names, literal, tidy
+from kcopilot.proposers.builtin.writing.text import Names, assignment, literal, tidy
 
 
 class Host:
@@ -17,6 +17,9 @@ class Host:
         self._variables |= {weight.key: _attribute(weight.path) for weight in weights}
         self.device = f"{inputs[0].name}.device"
         self.locals: list[str] = []
+        self.definitions: list[str] = []
+        """Of the sizes that got a name since this was last emptied."""
+        self._sums: dict[Symbol, str] = {}
         self.at_hand: Sequence[Value] = inputs
         """Where sizes are read from if possible: the step's tensors, largest first, then the inputs."""
 
@@ -68,7 +71,7 @@ class Host:
         return next((f"{self.tensor(t)}.shape" for t in self.at_hand if shape and t.shape == shape), None)
 
     def size(self, size: Size) -> str:
-        if size.factors:
+        if size.factors and not any(symbol in self._sums for symbol, _ in size.factors):
             for tensor in self.at_hand:
                 if size in tensor.shape:
                     return f"{self.tensor(tensor)}.shape[{tensor.shape.index(size)}]"
@@ -79,13 +82,20 @@ class Host:
     def _symbol(self, symbol: Symbol) -> str:
         if isinstance(symbol, Setting):
             return symbol.code
+        if symbol in self._sums:
+            return self._sums[symbol]
         if any(Size.of(symbol) in tensor.shape for tensor in self.at_hand):
             return self.size(Size.of(symbol))
         if isinstance(symbol, Dimension):
             return f"{self._variables[symbol.tensor]}.shape[{symbol.axis}]"
         summed = " + ".join(map(self.size, sorted(symbol.terms, key=lambda term: term.coefficient < 0)))
         summed = f"({summed.replace('+ -', '- ')})"
-        return summed if symbol.divisor == 1 else f"({summed} // {symbol.divisor})"
+        code = summed if symbol.divisor == 1 else f"({summed} // {symbol.divisor})"
+        if not symbol.name:
+            return code
+        self._sums[symbol] = self._names.fresh(symbol.name)
+        self.definitions += assignment(f"{self._sums[symbol]} =", code, depth=2)
+        return self._sums[symbol]
 
     def number(self, number: Number) -> str:
         if number.formula is None:

@@ -1,15 +1,28 @@
-"""The shapes that a kernel's body takes: elementwise, rows held in registers, or sweeps over long rows."""
+"""The shapes that a kernel's body takes: one tile that stays in registers, or sweeps over long rows."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kcopilot.proposers.builtin.functions import FUNCTIONS, REDUCTIONS
-from kcopilot.proposers.builtin.fusion.kernel import Expression, Fold, Kernel, Offset, in_order
+from kcopilot.proposers.builtin.functions import REDUCTIONS, SCANS
+from kcopilot.proposers.builtin.fusion.axes import extent
+from kcopilot.proposers.builtin.fusion.kernel import Expression, Fold, Kernel, Running
 from kcopilot.proposers.builtin.recipe import Tuning
+from kcopilot.proposers.builtin.values import in_order
+from kcopilot.proposers.builtin.writing.loops import Loops
 from kcopilot.proposers.builtin.writing.signature import Signature
-from kcopilot.proposers.builtin.writing.statements import TYPES, Statements
+from kcopilot.proposers.builtin.writing.statements import TYPES
 from kcopilot.proposers.builtin.writing.text import WIDTH, call, indented, listing, literal
+
+_FIND_TILE = """
+@triton.jit
+def find_tile(program, down, across, BAND: tl.constexpr):
+    # Programs go down a band of tiles before they move across, so those that run together share operands.
+    first_row = program // (BAND * across) * BAND
+    height = tl.minimum(down - first_row, BAND)
+    place = program % (BAND * across)
+    return first_row + place % height, place // height
+"""
 
 
 def write_kernel(kernel: Kernel, tuning: Tuning, name: str) -> tuple[list[str], Signature]:
@@ -29,13 +42,16 @@ def write_kernel(kernel: Kernel, tuning: Tuning, name: str) -> tuple[list[str], 
 
 def tile_parameters(kernel: Kernel, tuning: Tuning) -> list[str]:
     blocks = ["BLOCK_ROWS", "BLOCK_COLS"] if kernel.columns else ["BLOCK"]
+    blocks += ["BLOCK_DEPTH"] * bool(kernel.dot) + ["BAND"] * bool(tuning.band)
     return [*blocks, "INDEX", *["WHOLE_TILES"] * tuning.drop_masks]
 
 
 def _summary(kernel: Kernel, tuning: Tuning) -> str:
     work = f"Computes {listing(kernel.operators or [fold.reduction for fold in kernel.folds])}"
-    if not kernel.columns:
-        return f"{work} in one pass over memory."
+    if kernel.dot:
+        return f"{work}. Each program multiplies and finishes one tile before it stores it."
+    if not kernel.takes_rows:
+        return f"{work} in one pass over memory{', transposing a tile at a time' * bool(kernel.columns)}."
     if kernel.splits:
         return f"{work}, with a partial result from each of the programs that share a row."
     layout = ", whose elements lie a stride apart," if kernel.rows_are_adjacent else ""
@@ -46,33 +62,73 @@ def _summary(kernel: Kernel, tuning: Tuning) -> str:
 
 class _Body:
     def __init__(self, kernel: Kernel, tuning: Tuning) -> None:
-        self.out = Statements(kernel, tuning.cache_hints)
+        self.out = Loops(kernel, tuning.cache_hints)
         self._kernel, self._tuning = kernel, tuning
         self._online = kernel.softmaxes if tuning.online_softmax and tuning.block_cols else {}
+        row_tile, col_tile = self._place()
         if not kernel.columns:
-            self._elementwise()
+            self.out.line(f"offsets = {row_tile} * BLOCK + tl.arange(0, BLOCK)")
+            if kernel.windows:
+                self.out.line(
+                    "# Neighbouring threads take neighbouring elements, so each tap reads few cache lines."
+                )
+                self.out.line("offsets = tl.max_contiguous(offsets, 1)")
+            self._mask("mask", "offsets < n_elements")
+            self._whole_tile()
             return
-        self.out.line("rows = tl.program_id(0).to(INDEX) * BLOCK_ROWS + tl.arange(0, BLOCK_ROWS)[:, None]")
+        self.out.line(f"rows = {row_tile} * BLOCK_ROWS + tl.arange(0, BLOCK_ROWS)[:, None]")
         self._mask("row_mask", "rows < n_rows")
-        if tuning.block_cols:
+        for bound in kernel.bounds:
+            self.out.update("row_mask &=", self.out.code(bound))
+        if tuning.block_cols and kernel.takes_rows:
             self._sweeps()
+            return
+        if tuning.block_cols:
+            self.out.line(f"cols = {col_tile} * BLOCK_COLS + tl.arange(0, BLOCK_COLS)[None, :]")
         else:
-            self._in_registers()
-
-    def _elementwise(self) -> None:
-        self.out.line("offsets = tl.program_id(0).to(INDEX) * BLOCK + tl.arange(0, BLOCK)")
-        self._mask("mask", "offsets < n_elements")
-        self._load_ahead()
-        for store in reversed(self._kernel.stores):
-            self.out.store(store)
-
-    def _in_registers(self) -> None:
-        self.out.line("cols = tl.arange(0, BLOCK_COLS).to(INDEX)[None, :]")
+            self.out.line("cols = tl.arange(0, BLOCK_COLS).to(INDEX)[None, :]")
         self._mask("col_mask", "cols < n_cols")
-        for fold in self._kernel.folds:
-            self.out.assign(fold, self.out.apply(REDUCTIONS[fold.reduction].across, self._padded(fold)))
-        for store in reversed(self._kernel.stores):
-            self.out.store(store)
+        self._whole_tile()
+
+    def _place(self) -> tuple[str, str]:
+        """Which tile is this program's, down and across. Only a grid's first axis is long enough."""
+        kernel, out = self._kernel, self.out
+        is_tiled = bool(self._tuning.block_cols) and not kernel.takes_rows
+        if not (kernel.batch or kernel.phases or is_tiled):
+            return "tl.program_id(0).to(INDEX)", ""
+        out.line("program = tl.program_id(0).to(INDEX)")
+        if kernel.phases:
+            count = extent(kernel.phases).traced
+            out.line("# Results with the same remainder by the stride, their phase, meet the same taps.")
+            out.line(f"program, phase = program // {count}, program % {count}")
+        down = "tl.cdiv(n_rows, BLOCK_ROWS)" if kernel.columns else "tl.cdiv(n_elements, BLOCK)"
+        across = "tl.cdiv(n_cols, BLOCK_COLS)"
+        if kernel.batch:
+            out.line(f"tiles = {down} * {across}" if is_tiled else f"tiles = {down}")
+            out.line("batch, program = program // tiles, program % tiles")
+        if not is_tiled:
+            return "program", ""
+        if self._tuning.band:
+            out.signature.helpers[_FIND_TILE] = None
+            out.update("row_tile, col_tile =", f"find_tile(program, {down}, {across}, BAND)")
+        else:
+            out.line(f"across = {across}")
+            out.line("row_tile, col_tile = program // across, program % across")
+        return "row_tile", "col_tile"
+
+    def _whole_tile(self) -> None:
+        kernel, out = self._kernel, self.out
+        if kernel.dot and not kernel.windows:
+            out.code(kernel.dot)
+        if not (kernel.columns or kernel.windows):
+            self._load_ahead()
+        for item in kernel.expressions:
+            if isinstance(item, Fold):
+                out.assign(item, out.apply(REDUCTIONS[item.reduction].across, self._padded(item)))
+            elif isinstance(item, Running):
+                out.assign(item, self._scanned(item))
+        for store in reversed(kernel.stores):
+            out.store(store)
 
     def _load_ahead(self) -> None:
         """The compiler will not move a load above a store, so all of them come first."""
@@ -90,8 +146,9 @@ class _Body:
             waiting = [fold for fold in waiting if fold not in ready]
             self._reduce(ready, will_reread=bool(waiting or wide))
         if wide:
-            self._hoist(store.value for store in wide)
-            with self._sweep(will_reread=False):
+            results = [store.value for store in wide]
+            out.hoist(results, kernel.columns)
+            with self._sweep(results, will_reread=False):
                 for store in wide:
                     out.store(store)
         for store in kernel.stores:
@@ -104,7 +161,8 @@ class _Body:
     def _reduce(self, folds: list[Fold], will_reread: bool) -> None:
         """One sweep, in which each lane keeps a running result of its own. They are combined afterwards."""
         out = self.out
-        self._hoist(fold.operands[0] for fold in folds)
+        operands = [fold.operands[0] for fold in folds]
+        out.hoist(operands, self._kernel.columns)
         running = {}
         for fold in folds:
             if fold in self._online:
@@ -114,24 +172,17 @@ class _Body:
             out.line(
                 f"{running[fold]} = tl.full([BLOCK_ROWS, BLOCK_COLS], {_neutral(fold)}, {TYPES[fold.kind]})"
             )
-        with self._sweep(will_reread):
+        with self._sweep(operands, will_reread):
             for fold in folds:
                 if fold in self._online:
                     self._step_online(fold)
                     continue
-                self._accumulate(running[fold], fold)
+                out.accumulate(running[fold], fold.reduction, self._padded(fold))
         for fold in folds:
             if fold in self._online:
                 out.declare(fold, self._online[fold])
             else:
                 out.assign(fold, out.apply(REDUCTIONS[fold.reduction].across, running[fold]))
-
-    def _accumulate(self, running: str, fold: Fold) -> None:
-        combine, tile = REDUCTIONS[fold.reduction].combine, self._padded(fold)
-        if combine == "add":
-            self.out.update(f"{running} +=", tile)
-        else:
-            self.out.update(f"{running} =", self.out.apply(FUNCTIONS[combine], running, tile))
 
     def _start_online(self, peak: Fold) -> None:
         for fold in (peak, self._online[peak]):
@@ -151,35 +202,42 @@ class _Body:
         out.line(f"{total} += tl.sum(tl.exp({tile} - {shift}), axis=1, keep_dims=True)")
         out.line(f"{old} = {new}")
 
-    def _hoist(self, roots: Iterable[Expression]) -> None:
-        """Computes before a sweep what does not change during it."""
-        for root in roots:
-            if self._kernel.spans_columns(root):
-                self._hoist_operands(root)
-            elif not isinstance(root, Offset):
-                self.out.variable(root)
-
-    def _hoist_operands(self, root: Expression) -> None:
-        seen, waiting = {root}, [root]
-        while waiting:
-            for operand in waiting.pop().operands:
-                if operand not in seen and self._kernel.spans_columns(operand):
-                    waiting.append(operand)
-                elif operand not in seen:
-                    self._hoist([operand])
-                seen.add(operand)
-
     @contextmanager
-    def _sweep(self, will_reread: bool) -> Iterator[None]:
-        first, step = (
-            ("split * BLOCK_COLS", "n_splits * BLOCK_COLS") if self._kernel.splits else (0, "BLOCK_COLS")
+    def _sweep(self, roots: list[Expression], will_reread: bool) -> Iterator[None]:
+        """The loop in which to compute these. It carries their scans from tile to tile."""
+        out, kernel = self.out, self._kernel
+        scans = _scans_in_sweep(roots)
+        carries = {scan: out.signature.names.fresh("carry") for scan in scans}
+        for scan, carry in carries.items():
+            out.line(f"{carry} = tl.full([BLOCK_ROWS, 1], {SCANS[scan.reduction][-1]}, tl.float32)")
+        steps = (
+            "split * BLOCK_COLS, n_cols, n_splits * BLOCK_COLS" if kernel.splits else "0, n_cols, BLOCK_COLS"
         )
-        self.out.will_reread = will_reread
-        with self.out.block(f"for first_col in range({first}, n_cols, {step}):"):
-            self.out.line("cols = first_col + tl.arange(0, BLOCK_COLS).to(INDEX)[None, :]")
+        header, first = f"for first_col in range({steps}):", None
+        if scans and scans[0].backwards:
+            header, first = (
+                "for done in range(0, n_cols, BLOCK_COLS):",
+                "(n_cols - 1 - done) // BLOCK_COLS * BLOCK_COLS",
+            )
+        out.will_reread = will_reread
+        with out.block(header):
+            if first:
+                out.line(f"first_col = {first}")
+            out.line("cols = first_col + tl.arange(0, BLOCK_COLS).to(INDEX)[None, :]")
             self._mask("col_mask", "cols < n_cols")
+            for scan, carry in carries.items():
+                scanned = out.assign(scan, f"{carry} {SCANS[scan.reduction][1]} {self._scanned(scan)}")
+                last = "first_col" if scan.backwards else "first_col + BLOCK_COLS - 1"
+                out.update(
+                    f"{carry} =", f"tl.sum(tl.where(cols == {last}, {scanned}, 0.0), axis=1, keep_dims=True)"
+                )
             yield
-        self.out.will_reread = False
+        out.will_reread = False
+
+    def _scanned(self, scan: Running) -> str:
+        function, _, neutral = SCANS[scan.reduction]
+        tile = f"tl.where(col_mask, {self.out.code(scan.operands[0])}, {neutral})"
+        return f"{function}({tile}, axis=1{', reverse=True' * scan.backwards})"
 
     def _mask(self, name: str, condition: str) -> None:
         self.out.line(
@@ -189,6 +247,15 @@ class _Body:
     def _padded(self, fold: Fold) -> str:
         """The fold's operand, with the lanes past the end of the row made harmless."""
         return f"tl.where(col_mask, {self.out.code(fold.operands[0])}, {_neutral(fold)})"
+
+
+def _scans_in_sweep(roots: list[Expression]) -> list[Running]:
+    """Those beneath a reduction belong to an earlier sweep."""
+    found: dict[Expression, None] = dict.fromkeys(roots)
+    for item in reversed(in_order(roots)):
+        if item in found and not isinstance(item, Fold):
+            found |= dict.fromkeys(item.operands)
+    return [item for item in in_order(roots) if isinstance(item, Running) and item in found]
 
 
 def _neutral(fold: Fold) -> str:

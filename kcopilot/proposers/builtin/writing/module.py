@@ -31,28 +31,8 @@ def index_type(*counts):
     """32-bit indices are cheaper, but wrap at 2**31. The margin is for the padding of the last tile."""
     return tl.int32 if max(counts) < 2**31 - 2**26 else tl.int64
 '''
-_LAUNCH_VARIABLES = ("_", "index_type", "n_cols", "n_elements", "n_rows", "n_splits")
-_PLUMBING = frozenset(
-    {
-        "abs",
-        "add",
-        "arange",
-        "cast",
-        "cat",
-        "div",
-        "eq",
-        "ge",
-        "gt",
-        "le",
-        "lt",
-        "mul",
-        "ne",
-        "neg",
-        "pow",
-        "sub",
-        "where",
-    }
-)
+_LAUNCH_VARIABLES = ("_", "index_type", "n_cols", "n_elements", "n_programs", "n_rows", "n_splits")
+_PLUMBING = "abs add arange cast cat div eq ge gt le lt mul ne neg pow sub where"
 """Operators that say little about what a kernel is for."""
 
 
@@ -61,7 +41,7 @@ def kernel_names(kernels: Sequence[Kernel], reference: Reference) -> dict[Kernel
     chosen = {}
     for kernel in kernels:
         operators = list(dict.fromkeys(kernel.operators))
-        telling = [name for name in operators if name not in _PLUMBING]
+        telling = [name for name in operators if name not in _PLUMBING.split()]
         words = (telling if len(operators) > 2 else [])[:3] or operators[:3] or [kernel.writes[0].name]
         if kernel.splits:
             words = ["partial", kernel.folds[-1].name]
@@ -79,7 +59,9 @@ def write_module(
     names = kernel_names(list(tunings), reference)
     taken = Names([*_task_names(reference), *names.values(), *_LAUNCH_VARIABLES])
     forward = Forward(Host(program.inputs, program.weights, taken), values_in(program.output))
-    forward.require([_is_still(name, value) for name, value in program.fixed_arguments.items()])
+    forward.require(
+        [_is_still(name, value) for name, value in program.fixed_arguments.items()] + program.requirements
+    )
     helpers, kernels = {_INDEX_TYPE: None}, []
     for step in steps:
         if isinstance(step, Kernel):
@@ -100,7 +82,7 @@ def write_module(
 def _task_names(reference: Reference) -> set[str]:
     """The names that the copied code brings along. They must not hide any of ours."""
     for node in reference.definitions:
-        for name in names_bound(node) & {*IMPORTED, *HELPER_NAMES, "index_type", "ModelNew"}:
+        for name in names_bound(node) & {*IMPORTED, *HELPER_NAMES, "find_tile", "index_type", "ModelNew"}:
             is_same_import = isinstance(node, ast.Import | ast.ImportFrom) and name in IMPORTED
             if not is_same_import:
                 raise Unsupported(f"the task's own `{name}` hides a name that the generated code needs")

@@ -7,14 +7,17 @@ from kcopilot.proposers.builtin.values import Number
 from kcopilot.proposers.builtin.writing.text import Names
 
 _FIXED_NAMES = """
-    BLOCK BLOCK_COLS BLOCK_ROWS INDEX WHOLE_TILES col_mask cols first_col mask n_cols n_elements n_rows
-    n_splits row_mask rows split grid warmup debug maxnreg num_ctas num_stages num_warps stream
+    BAND BLOCK BLOCK_COLS BLOCK_DEPTH BLOCK_ROWS INDEX WHOLE_TILES batch col_mask col_tile cols first_col
+    first_k k left_k mask n_cols n_elements n_rows n_splits phase program right_k row_mask row_tile rows
+    across done split tiles grid warmup debug maxnreg num_ctas num_stages num_warps stream
 """
 
 
 class Signature:
     def __init__(self, kernel: Kernel) -> None:
-        self.names = Names([*_FIXED_NAMES.split(), *HELPER_NAMES, *([] if kernel.columns else ["offsets"])])
+        self.names = Names(
+            [*_FIXED_NAMES.split(), *HELPER_NAMES, "find_tile", *([] if kernel.columns else ["offsets"])]
+        )
         self.pointers = {tensor: self.names.fresh(f"{tensor.name[:30]}_ptr") for tensor in kernel.reads}
         for tensor in kernel.writes:
             is_plain = len(kernel.writes) == 1 and not kernel.splits
@@ -43,7 +46,7 @@ class Signature:
     def scalar(self, number: Number) -> str:
         if number.size and number.formula == "{}":
             if isinstance(number.traced, int):
-                return self.size(number.size, "bound")
+                return self.size(number.size, "bound" if number.name == "count" else number.name)
             if known := self._in_known_sizes(number.size):
                 return known
         if number not in self.scalars.values():

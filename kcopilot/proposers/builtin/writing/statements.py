@@ -2,12 +2,22 @@
 
 import math
 from collections import ChainMap, Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from kcopilot.proposers.builtin.functions import FUNCTIONS, Function
-from kcopilot.proposers.builtin.fusion.axes import Axis, extent
-from kcopilot.proposers.builtin.fusion.kernel import Apply, Expression, Kernel, Load, Offset, Scalar, Store
+from kcopilot.proposers.builtin.fusion.axes import Axis, Term, extent
+from kcopilot.proposers.builtin.fusion.kernel import (
+    Apply,
+    Expression,
+    Kernel,
+    Load,
+    Loop,
+    Offset,
+    Scalar,
+    Store,
+)
 from kcopilot.proposers.builtin.sizes import ONE, Size
 from kcopilot.proposers.builtin.values import Kind, Number
 from kcopilot.proposers.builtin.writing.signature import Signature
@@ -17,6 +27,7 @@ TYPES: dict[Kind, str] = {"bool": "tl.int1", "int": "tl.int64", "float": "tl.flo
 _AS_LOADED: dict[Kind, str] = {"bool": " != 0", "int": ".to(tl.int64)", "float": ".to(tl.float32)"}
 _LONGEST_INLINE = 32
 """Characters. A longer expression gets a line and a name of its own."""
+_LONGEST_ADDRESS = 70
 _FLOAT32_RANGE = (2.0**-126, (2 - 2.0**-23) * 2.0**127)
 
 _Run = tuple[Axis, ...]
@@ -30,7 +41,15 @@ class Statements:
         self.will_reread = False
         """Whether a later sweep loads the current columns again."""
         self._kernel, self._cache_hints, self._depth = kernel, cache_hints, 1
-        self._in_scope: ChainMap[Expression | _Run, str] = ChainMap()
+        self._in_scope: ChainMap[Expression | _Run | tuple[Offset, str], str] = ChainMap()
+        self._rests: dict[Offset, Offset] = {}
+        self._groups = {
+            kernel.batch: "batch",
+            kernel.phases: "phase",
+            kernel.rows: "rows" if kernel.columns else "offsets",
+            **({kernel.columns: "cols"} if kernel.columns else {}),
+        }
+        """The flat index over each group of axes."""
         self._names: dict[Expression | _Run, str] = {}
         self._uses = Counter(item for store in kernel.stores for item in (store.value, store.offset))
         for expression in kernel.expressions:
@@ -80,16 +99,22 @@ class Statements:
             case Scalar(number=number):
                 return self._number(number)
             case Offset():
-                return self._offset(expression, "position")
+                code = self._offset(expression, "position")
+                is_notable = expression.name != "offsets" and not code.isidentifier()
+                return self.assign(expression, code) if is_notable else code
             case Load():
                 return self._load(expression)
         assert isinstance(expression, Apply)
         operands = [self.code(operand) for operand in expression.operands]
-        if all(map(_is_python, expression.operands)):
+        if all(map(_is_python, expression.operands)) and expression.function not in ("floordiv", "mod"):
             operands[0] = f"tl.cast({operands[0]}, {TYPES[expression.operands[0].kind]})"
         code = self.apply(FUNCTIONS[expression.function], *operands)
         is_notable = expression.name != FUNCTIONS[expression.function].noun
-        if self._uses[expression] > 1 or len(code) > _LONGEST_INLINE or is_notable:
+        if (
+            self._uses[expression] > 1
+            or (len(code) > _LONGEST_INLINE and self._uses[expression])
+            or is_notable
+        ):
             return self.assign(expression, code)
         return code
 
@@ -102,34 +127,60 @@ class Statements:
         value = self.code(store.value)
         offset = self._address(store.offset, store.tensor.name)
         if not store.offset.terms:  # A single element: the flat index is 0 wherever the mask holds.
-            offset = "rows" if self._kernel.columns else "offsets"
+            offset = self._groups[self._kernel.rows]
         if self._kernel.splits:
             offset = f"({offset}) * n_splits + split"
-        options = [f"mask={' & '.join(self._masks(store.offset) or self._masks(None))}"]
-        options += ['cache_modifier=".cs"'] if self._cache_hints and self._covers_tile(store.offset) else []
-        self._call(
-            "tl.store", [self._pointer(self.signature.pointers[store.tensor], offset), value, *options]
-        )
+        mask = " & ".join(self._masks(store.offset) or self._masks(None))
+        pointer = self._pointer(self.signature.pointers[store.tensor], offset)
+        if (
+            self._needs_turning(store.offset)
+            and not store.value.axes.isdisjoint(self._kernel.rows)
+            and self._kernel.spans_columns(store.value)
+        ):
+            self.line("# Transposed, so that neighbouring threads write neighbouring rows.")
+            self.update(f"{(name := self.signature.names.fresh('addresses'))} =", pointer)
+            pointer, value, mask = (tidy(f"({code}).T") for code in (name, value, mask))
+        hints = ['cache_modifier=".cs"'] if self._cache_hints and self._covers_tile(store.offset) else []
+        self._call("tl.store", [pointer, value, f"mask={mask}", *hints])
 
     def _load(self, load: Load) -> str:
         guards = [f"({self.code(guard)})" for guard in load.operands[1:]]
         offset = self._address(load.offset, load.tensor.name)
-        arguments = [self._pointer(self.signature.pointers[load.tensor], offset)]
+        turn = ".T" * (not load.for_dot and self._needs_turning(load.offset))
+        arguments = [tidy(f"({self._pointer(self.signature.pointers[load.tensor], offset)}){turn}")]
         if masks := self._masks(load.offset) + guards:
-            arguments.append(f"mask={tidy(' & '.join(masks))}")
+            arguments.append("mask=" + tidy(f"({' & '.join(masks)}){turn}"))
+        arguments += ["other=0.0"] * load.for_dot
         if self._cache_hints and load.offset.strides:
-            is_last_use = self._covers_tile(load.offset) and not self.will_reread
+            is_last_use = self._covers_tile(load.offset) and not self.will_reread and not self._kernel.windows
             arguments.append(f'eviction_policy="evict_{"first" if is_last_use else "last"}"')
         self._in_scope[load] = self.name(load, load.name)
-        self._call(f"{self._in_scope[load]} = tl.load", arguments, _AS_LOADED[load.kind])
+        conversion = "" if load.for_dot else _AS_LOADED[load.kind]
+        self._call(f"{self._in_scope[load]} = tl.load", arguments, turn + conversion)
         return self._in_scope[load]
+
+    def _needs_turning(self, offset: Offset) -> bool:
+        """Whether rows lie closest in memory but Triton cannot tell, and would spread threads by column."""
+        kernel = self._kernel
+        strides = {
+            axis: abs(offset.strides[axis].traced)
+            for axis in (*kernel.rows, *kernel.columns)
+            if axis in offset.strides
+        }
+        if (
+            strides.keys().isdisjoint(kernel.columns)
+            or (closest := min(strides, key=strides.__getitem__)) in kernel.columns
+        ):
+            return False
+        [run] = [run for run in _runs(kernel.rows, offset.strides) if closest in run]
+        return strides[closest] != 1 or (run != kernel.rows and extent(run).traced % 2 == 1)
 
     def _call(self, head: str, arguments: list[str], tail: str = "") -> None:
         for text in call(head, arguments, tail, self._depth):
             self.line(text)
 
     def _covers_tile(self, offset: Offset) -> bool:
-        return len(offset.strides) == len(self._kernel.rows) + len(self._kernel.columns)
+        return offset.strides.keys() == {axis for group in self._groups for axis in group}
 
     def _masks(self, offset: Offset | None) -> list[str]:
         """For the directions in which an offset varies; None stands for one element a row."""
@@ -156,22 +207,64 @@ class Statements:
         return literal(value)
 
     def _address(self, offset: Offset, owner: str) -> str:
-        """A sum that several accesses share gets a name."""
+        """A sum that is long, or that several accesses share, gets a name."""
         if offset in self._in_scope:
             return self._in_scope[offset]
         code = self._offset(offset, owner)
-        return self.assign(offset, code) if self._uses[offset] > 1 and " + " in code else code
+        is_notable = self._uses[offset] > 1 or len(code) > _LONGEST_ADDRESS
+        return self.assign(offset, code) if is_notable and " + " in code else code
+
+    def hoist(self, roots: Iterable[Expression], varying: Collection[Axis]) -> None:
+        """Computes before a loop what does not change during it."""
+        changing = {*varying, *self._unentered}
+        seen, waiting, offsets = set(), list(roots)[::-1], {}
+        while waiting:
+            if (item := waiting.pop()) in seen or item in self._in_scope:
+                continue
+            seen.add(item)
+            if item.axes.isdisjoint(changing) and not isinstance(item, Offset):
+                self.variable(item)
+                continue
+            waiting += reversed(item.operands)
+            if isinstance(item, Load):
+                offsets[item.offset] = item.name
+            elif isinstance(item, Offset):
+                for group in filter(changing.isdisjoint, self._groups):
+                    for run in _runs(group, item.strides):
+                        self._index(run, group)
+        for offset, owner in offsets.items():
+            self._hoist_start(offset, owner, changing)
+
+    def _hoist_start(self, offset: Offset, owner: str, changing: set[Axis]) -> None:
+        """Of a long address, the part that stays the same."""
+        fixed = tuple(term for term in offset.terms if changing.isdisjoint(_axes_of(term)))
+        rest = tuple(term for term in offset.terms if term not in fixed)
+        if len(fixed) > 2 and rest and (offset, "start") not in self._in_scope:
+            code = self._offset(replace(offset, terms=fixed), owner)
+            if " + " in code:
+                self._in_scope[offset, "start"] = self.signature.names.fresh(f"{owner}_start")
+                self._rests[offset] = replace(offset, terms=rest)
+                self.update(f"{self._in_scope[offset, 'start']} =", code)
+
+    @property
+    def _unentered(self) -> list[Axis]:
+        loops = (item for item in self._kernel.expressions if isinstance(item, Loop))
+        return [axis for loop in loops for axis in loop.inner if (axis,) not in self._in_scope]
 
     def _offset(self, offset: Offset, owner: str) -> str:
-        kernel = self._kernel
+        if start := self._in_scope.get((offset, "start")):
+            return f"({self._offset(self._rests[offset], owner)} + {start})"
+        grouped = {axis for group in self._groups for axis in group}
         terms = [
             (self._index(run, group), offset.strides[run[-1]])
-            for group in (kernel.rows, kernel.columns)
+            for group in self._groups
             for run in _runs(group, offset.strides)
         ]
         for variable, size in offset.terms:
             if not isinstance(variable, Axis):
                 terms.append((f"({self.code(variable)})" if variable else "", size))
+            elif variable not in grouped:
+                terms.append((self._in_scope[(variable,)], size))
         return " + ".join(self._term(index, size, owner) for index, size in terms).replace("+ -", "- ") or "0"
 
     def _term(self, index: str, size: Size, owner: str) -> str:
@@ -183,19 +276,23 @@ class Statements:
         return f"{index} * {code}" if index else code
 
     def _index(self, run: _Run, group: _Run) -> str:
-        """Recovers a run's index from the flat one over all rows or all columns."""
-        flat = "cols" if group is self._kernel.columns else "rows" if self._kernel.columns else "offsets"
+        """Recovers a run's index from the flat one over its group."""
+        flat = self._groups[group]
         if run == group:
             return flat
         if run not in self._in_scope:
             inside = group[group.index(run[-1]) + 1 :]
             place = "outer" if run[0] is group[0] else "middle" if inside else "inner"
-            prefix, code = "col_" * (flat == "cols"), flat
-            if inside:
+            prefix, code = {"cols": "col_", "batch": "batch_", "phase": "phase_"}.get(flat, ""), flat
+            name = run[0].name if len(run) == 1 and run[0].name else prefix + place
+            if inside and all(axis.name for axis in inside):
+                sizes = [self.signature.constant(axis.size, f"{axis.name}_size") for axis in inside]
+                code = tidy(f"{code} // ({' * '.join(sizes)})")
+            elif inside:
                 code += f" // {self.signature.constant(extent(inside), f'{prefix}inner_size')}"
             if place != "outer":
-                code += f" % {self.signature.constant(extent(run), f'{prefix}{place}_size')}"
-            self._in_scope[run] = self.name(run, prefix + place)
+                code += f" % {self.signature.constant(extent(run), f'{name}_size')}"
+            self._in_scope[run] = self.name(run, name)
             self.line(f"{self._in_scope[run]} = {code}")
         return self._in_scope[run]
 
@@ -210,6 +307,11 @@ def _runs(group: Sequence[Axis], strides: dict[Axis, Size]) -> list[_Run]:
         else:
             runs.append((axis,))
     return runs
+
+
+def _axes_of(term: Term) -> Collection[Axis]:
+    variable = term[0]
+    return [variable] if isinstance(variable, Axis) else variable.axes if variable else ()
 
 
 def _is_python(expression: Expression) -> bool:

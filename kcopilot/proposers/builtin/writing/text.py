@@ -38,7 +38,7 @@ def literal(value: object) -> str:
 def tidy(expression: str) -> str:
     """Drops needless parentheses, which lets the writers add them freely."""
     text = ast.unparse(ast.parse(expression, mode="eval"))
-    return re.sub(r"\bfloat\('(-?inf|nan)'\)", r'float("\1")', text)
+    return re.sub(r"(\bfloat\(|input_precision=)'([\w-]+)'", r'\1"\2"', text)
 
 
 def call(head: str, arguments: Sequence[str], tail: str = "", depth: int = 0) -> list[str]:
@@ -46,8 +46,22 @@ def call(head: str, arguments: Sequence[str], tail: str = "", depth: int = 0) ->
     room, joined = WIDTH - depth * len(INDENT), ", ".join(arguments)
     if len(line := f"{head}({joined}){tail}") <= room:
         return [line]
-    inside = [joined] if len(INDENT + joined) <= room else [f"{argument}," for argument in arguments]
+    inside = [joined]
+    if len(INDENT + joined) > room:
+        inside = [line for argument in arguments for line in _argument(argument, depth + 1)]
     return [f"{head}(", *indented(inside), f"){tail}"]
+
+
+def _argument(code: str, depth: int) -> list[str]:
+    """With its comma. A tuple or a call that is too long is broken in turn."""
+    name, value = re.fullmatch(r"(\w+=(?!=))?(.*)", code, re.DOTALL).groups("")  # type: ignore[union-attr]
+    if len(code) >= WIDTH - depth * len(INDENT):
+        match ast.parse(value, mode="eval").body:
+            case ast.Tuple([_, _, *_] as items):
+                return call(name, [tidy(ast.unparse(item)) for item in items], ",", depth)
+            case ast.Call(ast.Name(function), items, []):
+                return call(name + function, [tidy(ast.unparse(item)) for item in items], ",", depth)
+    return [f"{code},"]
 
 
 def assignment(target: str, code: str, depth: int) -> list[str]:
@@ -56,11 +70,24 @@ def assignment(target: str, code: str, depth: int) -> list[str]:
     if len(line := f"{target} {code}") <= WIDTH - depth * len(INDENT):
         return [line]
     match ast.parse(code, mode="eval").body:
-        case ast.Call(function, arguments, []):
-            return call(
-                f"{target} {ast.unparse(function)}", [tidy(ast.unparse(a)) for a in arguments], "", depth
+        case ast.Call(function, arguments, keywords):
+            items = [tidy(ast.unparse(argument)) for argument in arguments]
+            items += [tidy(f"f({ast.unparse(keyword)})")[2:-1] for keyword in keywords]
+            return call(f"{target} {ast.unparse(function)}", items, "", depth)
+    return [f"{target} (", *indented(_terms(code, WIDTH - (depth + 1) * len(INDENT))), ")"]
+
+
+def _terms(code: str, room: int) -> list[str]:
+    """A line for each term of a sum, or factor of a product, that is too long for one."""
+    match ast.parse(code, mode="eval").body:
+        case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() as sign) if len(code) > room:
+            first = tidy(ast.unparse(left))
+            is_chain = isinstance(left, ast.BinOp) and isinstance(left.op, ast.Mult) == isinstance(
+                sign, ast.Mult
             )
-    return [f"{target} (", INDENT + code, ")"]
+            if code.startswith(first):
+                return [*(_terms(first, 0) if is_chain else [first]), code[len(first) + 1 :]]
+    return [code]
 
 
 def indented(lines: Iterable[str]) -> list[str]:

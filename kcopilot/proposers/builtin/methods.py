@@ -1,0 +1,30 @@
+"""The steps that change what is computed, or by whom, where `moves` only retunes a kernel."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kcopilot.proposers.builtin.lowering.builder import Choices
+from kcopilot.proposers.builtin.recipe import Method
+
+# The field of a method, its new value, the skill and the idea; the most promising first.
+_CHANGES: list[tuple[str, Any, str, str]] = [
+    ("sum_first", True, "sum-before-product", "Sum an operand, where the task sums the whole product"),
+    ("own_matmuls", True, "split-precision", "Multiply on the tensor cores, with each float32 split in two"),
+    ("convolutions", "own", "implicit-gemm-conv", "Convolve on the tensor cores, fused with what follows"),
+    ("one_pass_variance", True, "one-pass-variance", "Take the mean and the variance in one sweep"),
+    ("own_vectors", True, "skinny-product", "Treat the product with a vector as a reduction"),
+    ("convolutions", "channels_last", "channels-last", "Give cuDNN its operands with the channels last"),
+]
+
+
+def other_methods(choices: Choices, is_split: bool) -> Iterator[tuple[str, str, Method]]:
+    """A skill, the idea and the method, for each change that would matter. `is_split` is for float32."""
+    method = choices.method
+    for field, value, skill, idea in _CHANGES:
+        if (field, value) in choices.open and getattr(method, field) != value:
+            if field == "own_matmuls" and not is_split:
+                skill, idea = "tensor-core-dot", "Multiply in a kernel of our own, fused with what follows"
+            yield skill, idea, method.model_copy(update={field: value})
+    if method.own_matmuls or method.convolutions == "own":
+        back = {"own_matmuls": False, "convolutions": "library"}
+        yield "library-product", "Hand the products back to the library", method.model_copy(update=back)

@@ -1,0 +1,112 @@
+"""Matrix products that the drafts compute themselves, written for one size and checked at another."""
+
+import pytest
+
+from tests.proposers.builtin.helpers import kernels_in, task_of
+
+LARGE = {"A": 2048, "B": 1024, "C": 1536}
+RAGGED = {"A": 131, "B": 70, "C": 19}
+LINEAR = "self.l = nn.Linear(b, c)"
+
+
+def pair(left, right):
+    return {"inputs": f"torch.randn({left}), torch.randn({right})", "arguments": "x, y"}
+
+
+CASES = {
+    "linear with an epilogue": (3, "F.gelu(self.l(x)) * 2", {"init": LINEAR}),
+    "three axes": (3, "self.l(x).tanh()", {"init": LINEAR, "inputs": "torch.randn(2, A, B)"}),
+    "both transposed": (None, "x.t() @ y.t()", pair("B, A", "C, B")),
+    "batched": (None, "torch.bmm(x, y).relu()", pair("2, A, B", "2, B, C")),
+    "a shared right operand": (None, "x @ y.expand(2, -1, -1)", pair("2, A, B", "B, C")),
+    "a residual": (3, "x + self.l(x).sigmoid()", {"init": "self.l = nn.Linear(b, b)"}),
+    "two in a row": (6, "self.m(self.l(x).relu())", {"init": f"{LINEAR}\nself.m = nn.Linear(c, b)"}),
+    "two that meet": (None, "F.silu(self.l(x)) * self.m(x)", {"init": f"{LINEAR}\nself.m = nn.Linear(b, c)"}),
+    "a result that is used twice": (None, "h = self.l(x)\nreturn h, h.softmax(0)", {"init": LINEAR}),
+    "a long reduction after it": (4, "self.l(x).logsumexp(1)", {"init": LINEAR}),
+    "a short reduction after it": (1, "self.l(x).softmax(1)", {"init": LINEAR, "A": 65536, "C": 100}),
+    "a triangle": (None, "(x @ y).triu()", pair("A, B", "B, C")),
+    "odd sizes": (3, "x @ y", {**pair("A, B", "B, C"), "A": 8201, "B": 333, "C": 8203}),
+    "few rows": (1, "self.l(x).relu()", {"init": LINEAR, "A": 64, "C": 32768}),
+    "a long inner axis": (2, "(x @ y).relu()", {**pair("A, B", "B, C"), "A": 64, "B": 8192, "C": 64}),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_products_keep_float32_accuracy(bench, case):
+    kernels, forward, options = CASES[case]
+    task = task_of(forward, **(LARGE | options))
+    draft = bench.after(task, "split-precision")
+    assert "F.linear" not in draft.source
+    assert "torch.matmul" not in draft.source
+    bench.check(task, draft, RAGGED)
+    assert kernels in (None, kernels_in(draft)), draft.source
+
+
+def test_rows_far_outside_the_range_of_float16_keep_their_accuracy(bench):
+    scales = "torch.tensor([1e-30, 1e-8, 0.0, 1e7, 1e30]).repeat(A)[:A, None]"
+    task = task_of("x @ y.t()", f"torch.rand(A, B) * {scales}, torch.rand(C, B)", arguments="x, y", **LARGE)
+    draft = bench.after(task, "split-precision")
+    assert "float16" in draft.source
+    bench.check(task, draft, RAGGED, elementwise=True)
+
+
+def test_nan_stays_in_its_row(bench):
+    poisoned = "torch.randn(A, B).index_fill(0, torch.tensor([1]), math.nan)"
+    task = task_of("self.l(x)", poisoned, init=LINEAR, **LARGE)
+    bench.check(task, bench.after(task, "split-precision"), RAGGED)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_half_precision_is_not_split(bench, dtype):
+    task = task_of("self.l(x).relu()", init=LINEAR, **LARGE)
+    draft = bench.after(task, "tensor-core-dot", dtype=dtype)
+    assert kernels_in(draft) == 1
+    bench.check(task, draft, RAGGED, dtype)
+
+
+def test_tf32_is_used_only_where_the_task_allows_it(bench):
+    alone = task_of("self.l(x).relu()", init=LINEAR, **LARGE)
+    assert 'input_precision="tf32"' in bench.after(alone, "tensor-core-dot", arithmetic="tf32").source
+    # Here the task's TF32 comes from the convolution, which says nothing of the product.
+    init = f"{LINEAR}\nself.c = nn.Conv1d(1, 1, 1)"
+    beside = task_of("self.l(self.c(x[:, None])[:, 0])", init=init, **LARGE)
+    assert 'input_precision="tf32"' not in bench.after(beside, "split-precision", arithmetic="tf32").source
+
+
+@pytest.mark.parametrize(
+    "forward",
+    [
+        "(self.l(x) / 2).sum(1, keepdim=True).tanh()",
+        "(3 - self.l(x) * self.rows).mean(1)",
+        "(self.l(x) + self.columns).sum(0)",
+        "(x @ self.l.weight.t()).mean()",
+        "self.l(x[None].expand(2, -1, -1) * 2).sum(-1)",
+    ],
+)
+def test_a_sum_moves_ahead_of_the_product(bench, forward):
+    init = (
+        f"{LINEAR}\nself.rows, self.columns = nn.Parameter(torch.randn(a, 1)), nn.Parameter(torch.randn(c))"
+    )
+    task = task_of(forward, init=init, **LARGE)
+    draft = bench.after(task, "sum-before-product")
+    assert "F.linear" not in draft.source
+    assert "tl.dot" not in draft.source
+    bench.check(task, draft, RAGGED)
+
+
+@pytest.mark.parametrize("forward", ["self.l(x).relu().sum(1)", "(self.l(x) * self.l.bias).sum(1)"])
+def test_a_sum_stays_behind_what_is_not_linear_in_it(bench, forward):
+    assert "sum-before-product" not in bench.skills(task_of(forward, init=LINEAR, **LARGE))
+
+
+def test_a_product_with_a_vector_is_a_reduction(bench):
+    task = task_of("(x @ y).exp()", **pair("A, B", "B, 1"))
+    bench.check(task, bench.after(task, "skinny-product"), RAGGED)
+
+
+def test_the_library_stays_on_offer(bench):
+    task = task_of("self.l(x).relu()", init=LINEAR, **LARGE)
+    assert bench.skills(task) == ["split-precision", "epilogue-fusion"]
+    assert "F.linear" in bench.after(task, "split-precision", "library-product").source
+    assert "tl.dot" in bench.after(task, "epilogue-fusion", "split-precision").source

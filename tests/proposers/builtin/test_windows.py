@@ -1,0 +1,151 @@
+"""Pools, convolutions and scans with random settings, traced at one size and run at another."""
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from tests.proposers.builtin.helpers import kernels_in, task_of
+
+ENDINGS = [
+    "h",
+    "F.gelu(h) * 2",
+    "h.softmax(1)",
+    "h.amin(1)",
+    "F.max_pool{rank}d(h.tanh(), 2)",
+    "F.avg_pool{rank}d(h, 2).logsumexp(1)",
+    "F.max_pool{rank}d(h, 3, 2, 1)",
+    "h.flatten(2).mean(2)",
+    "h.flatten(1).relu()",
+    "F.group_norm(h, 2, eps=0.5)",
+]
+
+
+def image(rank):
+    return f"torch.randn(A, C, {', '.join(['B', 'B + 1', 'B - 1'][:rank])})"
+
+
+def each_axis(rank, low, high):
+    return st.tuples(*[st.integers(low, high)] * rank)
+
+
+@st.composite
+def convolutions(draw):
+    rank, transposed = draw(st.sampled_from([1, 2, 2, 3])), draw(st.booleans())
+    most = 2 if rank == 3 else 3
+    stride, dilation = draw(each_axis(rank, 1, most)), draw(each_axis(rank, 1, 2))
+    options = {"stride": stride, "dilation": dilation, "padding": draw(each_axis(rank, 0, 1))}
+    options |= {"groups": draw(st.sampled_from([1, 1, 2])), "bias": draw(st.booleans())}
+    if transposed:
+        options["output_padding"] = tuple(draw(st.integers(0, step - 1)) for step in stride)
+    layer = (
+        f"nn.Conv{'Transpose' * transposed}{rank}d(c, c + 6, {draw(each_axis(rank, 1, most))}, **{options})"
+    )
+    forward = f"h = self.c(x)\nreturn {draw(st.sampled_from(ENDINGS)).format(rank=rank)}"
+    traced = {"A": 8, "B": draw(st.sampled_from([12, 600])), "C": draw(st.sampled_from([6, 64]))}
+    side = 5 if transposed else 9
+    return task_of(forward, image(rank), init=f"self.c = {layer}", **traced), {"A": 2, "B": side, "C": 10}
+
+
+@settings(max_examples=12)
+@given(convolutions())
+def test_convolutions_match_pytorch(bench, case):
+    task, sizes = case
+    bench.check(task, bench.after(task, "implicit-gemm-conv"), sizes)
+
+
+@pytest.mark.slow
+@settings(max_examples=100)
+@given(convolutions(), st.sampled_from(["implicit-gemm-conv"] * 3 + ["channels-last"]))
+def test_many_more_convolutions(bench, case, skill):
+    task, sizes = case
+    assume(skill in bench.skills(task))
+    bench.check(task, bench.after(task, skill), sizes)
+
+
+@st.composite
+def pools(draw):
+    rank, kind = draw(st.integers(1, 3)), draw(st.sampled_from(["max", "avg", "depthwise"]))
+    taps, stride = draw(each_axis(rank, 2, 3)), draw(each_axis(rank, 1, 3))
+    options = {"stride": stride, "padding": draw(each_axis(rank, 0, 1))}
+    options |= (
+        {"count_include_pad": draw(st.booleans())}
+        if kind == "avg"
+        else {"dilation": draw(each_axis(rank, 1, 2))}
+    )
+    if kind == "depthwise":
+        layer = f"nn.Conv{rank}d(c, c, {taps}, groups=c, **{options})"
+    else:
+        layer = f"nn.{kind.title()}Pool{rank}d({taps}, ceil_mode={draw(st.booleans())}, **{options})"
+    ending = draw(st.sampled_from(ENDINGS[:4] + ENDINGS[-3:]))
+    traced = {"A": 8, "B": draw(st.sampled_from([13, 200])), "C": 16}
+    return task_of(
+        f"h = self.p(x.sin() - 2)\nreturn {ending}", image(rank), init=f"self.p = {layer}", **traced
+    )
+
+
+@settings(max_examples=15)
+@given(pools(), st.integers(6, 9))
+def test_pools_match_pytorch(bench, task, side):
+    bench.check(task, bench.first(task), {"A": 1, "B": side, "C": 4})
+
+
+@pytest.mark.slow
+@settings(max_examples=80)
+@given(pools(), st.integers(6, 9))
+def test_many_more_pools(bench, task, side):
+    bench.check(task, bench.first(task), {"A": 2, "B": side, "C": 4})
+
+
+def test_a_maximum_keeps_nan(bench):
+    task = task_of("F.max_pool1d(x, 3, 2, 1)", "torch.randn(A, B).sqrt()")
+    bench.check(task, bench.first(task), {"A": 5, "B": 36})
+
+
+@pytest.mark.parametrize(
+    ("layer", "ending"),
+    [
+        ("Conv2d(c, c, 3)", "F.max_pool2d(h.tanh(), 2)"),
+        ("Conv2d(c, c, 3)", "h.amin(1, keepdim=True).sigmoid()"),
+        ("ConvTranspose2d(c, c, 3, 2, 1)", "h.softmax(1)"),
+        ("ConvTranspose2d(c, c, 3, 2, 1, 1)", "F.avg_pool2d(h, 2).sum(1)"),
+    ],
+)
+def test_what_follows_a_convolution_stays_in_its_kernel(bench, layer, ending):
+    task = task_of(f"h = self.c(x)\nreturn {ending}", image(2), init=f"self.c = nn.{layer}", B=64, C=32)
+    draft = bench.after(task, "implicit-gemm-conv", arithmetic="tf32")
+    assert kernels_in(draft) == 3  # Two of them put the operands' channels last.
+    bench.check(task, draft, {"A": 2, "B": 13, "C": 6}, tolerance=2e-3)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+@pytest.mark.parametrize("skill", ["implicit-gemm-conv", "channels-last"])
+def test_a_stack_of_convolutions(bench, skill, dtype):
+    layers = "nn.Conv2d(c, 8, 3), nn.BatchNorm2d(8).eval(), nn.ReLU(), nn.Conv2d(8, 5, 1, bias=False)"
+    task = task_of("self.net(x)", image(2), init=f"self.net = nn.Sequential({layers})", B=64, C=3)
+    bench.check(task, bench.after(task, skill, dtype=dtype), {"A": 2, "B": 9}, dtype)
+
+
+SCANS = {
+    "sum": "x.cumsum(D)",
+    "product": "(1 + x / 99).cumprod(D)",
+    "backwards": "x.flip(D).cumsum(D).flip(D)",
+    "masked": "(x * (x > 0)).cumsum(D) / 50",
+    "exclusive": "h = x.narrow(D, 0, x.size(D) - 1).cumsum(D)\n"
+    "return torch.cat([torch.zeros_like(x.narrow(D, 0, 1)), h], D)",
+    "of a softmax": "x.softmax(D).cumsum(D)",
+    "then reduced": "x.cumsum(D).amax(D)",
+    "twice": "x.cumsum(D).tanh().cumsum(D)",
+}
+
+
+@pytest.mark.parametrize("scan", SCANS)
+@pytest.mark.parametrize(
+    ("axis", "length", "sizes"),
+    [("1", 300, {"A": 5, "B": 37}), ("1", 40_000, {"A": 2, "B": 9001}), ("0", 4096, {"A": 300, "B": 9})],
+    ids=["short", "long", "strided"],
+)
+def test_a_scan_takes_one_kernel(bench, scan, axis, length, sizes):
+    task = task_of(SCANS[scan].replace("D", axis), A=4096, B=length * (1 if axis == "1" else 16))
+    draft = bench.first(task)
+    assert kernels_in(draft) == 1
+    bench.check(task, draft, sizes, tolerance=3e-5)
