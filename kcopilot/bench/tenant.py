@@ -33,15 +33,15 @@ class Tenant:
         self._make, self._room, self._halt = make, room, halt
         self._lock = threading.Lock()
         self._evaluator: Evaluator | None = None
-        self._admitted = False
+        self._admitted = self._is_busy = False
         self.alone = False
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         return functools.partial(self._call, method)
 
     def close(self) -> None:
-        """A session closes its evaluator when it ends, but the winner has yet to be timed again."""
-        if self._halt.is_set():
+        """A session closes its evaluator when it ends. An idle one stays, to time the winner again."""
+        if self._halt.is_set() or self._is_busy:
             self.leave()
 
     def leave(self) -> None:
@@ -53,6 +53,13 @@ class Tenant:
         self._room.leave(self)
 
     def _call(self, method: str, *arguments: Any, **keywords: Any) -> Any:
+        self._is_busy = True
+        try:
+            return self._request(method, *arguments, **keywords)
+        finally:
+            self._is_busy = False
+
+    def _request(self, method: str, *arguments: Any, **keywords: Any) -> Any:
         while True:
             try:
                 result = getattr(self._admit(), method)(*arguments, **keywords)

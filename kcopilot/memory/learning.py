@@ -13,6 +13,7 @@ from kcopilot.store.learning import Experience, Tally
 from kcopilot.store.memory import MemoryStore
 
 _MAX_LINE = 200
+_REPAIR = "a repair of the failed step with this parent and skill: "
 
 
 def learn(store: MemoryStore, step: Step, inbox: Inbox) -> list[Entry]:
@@ -45,7 +46,7 @@ def _experience(outcome: Outcome, state: str) -> Experience:
         toolchain=machine.toolchain,
         state=state,
         skill=step.skill,
-        idea=one_line(step.idea, _MAX_LINE),
+        idea=one_line(f"{_REPAIR * bool(step.repaired)}{step.idea}", _MAX_LINE),
         verdict=step.evaluation.verdict,
         message=one_line(step.evaluation.message, _MAX_LINE),
         predicted=step.predicted_gain,

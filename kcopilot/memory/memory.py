@@ -1,7 +1,7 @@
 """The one door to memory, for the loop and the front ends. Use one `Memory` for each connection."""
 
 import difflib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from kcopilot.core.errors import UserError
 from kcopilot.core.facts import Role
@@ -59,10 +59,14 @@ class Memory:
         *,
         skill: str | None = None,
         model: str | None = None,
+        leave_out: Mapping[str, str] | None = None,
     ) -> WorkingSet:
-        """Changes nothing. Raises BudgetError when the code and the pins do not fit."""
+        """Changes nothing. Raises BudgetError when the code and the pins do not fit.
+
+        `leave_out` gives, by id, why an entry is of no use to this prompt. A pin outranks it.
+        """
         count = tokens.TokenCounter.for_model(self.store.token_samples, model)
-        candidates = retrieval.gather(self.store, situation, role, evidence, skill)
+        candidates = retrieval.gather(self.store, situation, role, evidence, skill, leave_out or {})
         return Packer(role, evidence, budget, render, count).pack(candidates)
 
     def mark_shown(self, working_set: WorkingSet) -> None:

@@ -1,12 +1,15 @@
 """Gathers every entry that one prompt should consider, each with its expected benefit or the bar on it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from kcopilot.core.facts import Role
 from kcopilot.core.memory import Entry, Evidence, Situation, SkillChoice
+from kcopilot.core.session import CRITICS
 from kcopilot.memory.benefit import Appraiser, wants_skills
+from kcopilot.memory.gradient import unreviewed
 from kcopilot.memory.query import Query
 from kcopilot.memory.scope import barred
 from kcopilot.memory.skills import rank_skills
@@ -33,14 +36,25 @@ class Candidate:
 
 
 def gather(
-    store: MemoryStore, situation: Situation, role: Role, evidence: Sequence[Evidence], skill: str | None
+    store: MemoryStore,
+    situation: Situation,
+    role: Role,
+    evidence: Sequence[Evidence],
+    skill: str | None,
+    leave_out: Mapping[str, str],
 ) -> list[Candidate]:
     overridden = store.entries.overridden(situation.session)
     if not situation.use_memory:
         return [Candidate(entry, 0.0, "memory is off", barred=True) for entry in overridden]
 
     skills = store.entries.skills(situation.session) if wants_skills(role) else []
-    choices = {choice.id: choice for choice in rank_skills(store, situation, skills)} if skills else {}
+    if role in CRITICS:
+        choices = _under_review(store, situation, skills)
+        leave_out = {s.id: "no step under review used it" for s in skills if s.id not in choices} | {
+            **leave_out
+        }
+    else:
+        choices = {choice.id: choice for choice in rank_skills(store, situation, skills)} if skills else {}
     planned = store.entries.get(skill, situation.session) if skill else None
     query = Query.build(store, situation, evidence, planned)
     found = (
@@ -48,6 +62,10 @@ def gather(
     )
     entries = {entry.id: entry for entry in [*found, planned] if entry}
     bars = {entry.id: _bar(entry, situation, choices, skill) for entry in entries.values()}
+    unwanted = (
+        entry.id for entry in entries.values() if entry.id in leave_out and entry.override != "pinned"
+    )
+    bars |= {entry_id: bars[entry_id] or leave_out[entry_id] for entry_id in unwanted}
     indexed = store.search.terms([entry_id for entry_id, bar in bars.items() if not bar])
     appraiser = Appraiser(situation, role, query, choices, skill)
 
@@ -58,6 +76,16 @@ def gather(
         return Candidate(entry, *appraiser.appraise(entry, terms), planned=entry.id == skill, indexed=terms)
 
     return [consider(entry) for entry in entries.values()]
+
+
+def _under_review(store: MemoryStore, situation: Situation, skills: list[Entry]) -> dict[str, SkillChoice]:
+    """The most used first. Their gates were open when they were used, whatever they are now."""
+    uses = Counter(step.skill for step in unreviewed(store, situation))
+    used = rank_skills(store, situation, [skill for skill in skills if skill.id in uses])
+    return {
+        choice.id: choice.model_copy(update={"eligible": True, "reason": "used by the steps under review"})
+        for choice in sorted(used, key=lambda choice: -uses[choice.id])
+    }
 
 
 def _bar(

@@ -9,7 +9,18 @@ import pytest
 from kcopilot.core.errors import UserError
 from kcopilot.memory.memory import Memory
 from kcopilot.store.database import open_database
-from tests.memory.helpers import EVIDENCE, PRIORS, add, choice, failed, ranking, render, situation, step
+from tests.memory.helpers import (
+    EVIDENCE,
+    PRIORS,
+    add,
+    choice,
+    decision,
+    failed,
+    ranking,
+    render,
+    situation,
+    step,
+)
 
 HERE = situation()
 UNTRAINED = list(PRIORS)
@@ -240,3 +251,18 @@ def test_an_approved_state_keys_later_gains(skilled):
     assert [tally.state for tally in skilled.store.learning.tallies_of("drop-masks")] == [
         "memory_latency+dotted"
     ]
+
+
+def test_critics_get_the_cards_of_the_skills_under_review_and_no_others(skilled):
+    add(skilled, "gated", "Reorder the tiles.", kind="skill", gate=["has_softmax"])
+    skilled.learn(step(situation(facts={"has_softmax": True}), 2, "gated", None))
+    skilled.learn(step(situation(facts={"has_softmax": True}), 3, "gated", 1.0, repaired=failed()))
+    assert skilled.pack(HERE, "policy_critic", EVIDENCE, 4000, render).included == ["gated"]
+    assert ["a repair" in line for line in skilled.review(HERE)[0].text.splitlines()] == [False, True]
+
+
+def test_what_a_prompt_cannot_use_is_left_out_unless_it_is_pinned(skilled):
+    skilled.act("pin", "drop-masks")
+    useless = {"tune-warps": "already swept", "drop-masks": "already swept"}
+    packed = skilled.pack(HERE, "planner", EVIDENCE, 4000, render, leave_out=useless)
+    assert "drop-masks" in packed.included and decision(packed, "tune-warps").reason == "already swept"
