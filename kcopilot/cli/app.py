@@ -24,6 +24,7 @@ _COMMANDS = {
     "resume": "run",
     "sessions": "sessions",
     "replay": "replay",
+    "export": "export",
     "learn": "learn",
     "bench": "bench",
     "prompt": "external",

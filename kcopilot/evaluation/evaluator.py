@@ -105,6 +105,11 @@ class Evaluator:
         reply = self._request("weigh", task=self._task_source())
         return reply["needed"], reply["total"]
 
+    def interface(self) -> dict[str, Any]:
+        """How the task's model is called, for an export."""
+        self.open()
+        return dict(self._request("interface"))
+
     def docstrings(self) -> dict[str, str]:
         return dict(self._request("docstrings"))
 

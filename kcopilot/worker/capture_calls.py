@@ -55,9 +55,10 @@ class Calls:
         kept = self._kept()
         rows = [numbers for numbers, _ in kept.most_common()]
         columns = iter(zip(*rows, strict=True))
-        marks = [".requires_grad_()" * (index in self.trained) for index in range(len(self.values))]
-        # Unmarked, every floating input gets a gradient.
-        writer = _Writer(sizes, columns, zip(self.values, [""] * len(marks) if all(marks) else marks, strict=True))
+        # Where none is marked, every floating input gets a gradient.
+        marked = self.trained if len(self.trained) < len(self.values) else set()
+        steps = [(values, ".requires_grad_()" * (n in marked)) for n, values in enumerate(self.values)]
+        writer = _Writer(sizes, columns, iter(steps))
         arguments = {name: writer.source(form, name) for name, form in self.forms.items()}
         sources = list(arguments.values())
         functions = [f"def get_inputs():\n{wrapped('return [', sources[: self.positional], ']', 1)}"]
@@ -66,10 +67,8 @@ class Calls:
         lines = []
         for row in sorted(range(len(rows)), key=rows.__getitem__):
             own = {name: column[row] for column, name in writer.named.items() if len(set(column)) > 1}
-            label = "_".join(f"{name[:10]}{value if type(value) is int else f'{value:g}'}" for name, value in list(own.items())[:2])
-            is_unique = len(own) <= 2 and len(label) <= 36 and all(type(v) is int for v in own.values())
-            label = (label or "captured") if is_unique else f"{label[:36]}_{len(lines) + 1}".replace("+", "")
             overrides = ", ".join(f'"{name}": {value!r}' for name, value in own.items())
+            label = _label(own, len(lines) + 1)
             lines.append(f'    {{"name": "{label}", "weight": {kept[rows[row]]}, "sizes": {{{overrides}}}}},')
         return functions, "\n".join(["WORKLOADS = [", *lines, "]"])
 
@@ -85,6 +84,12 @@ class Calls:
             )
             kept[nearest] += count
         return kept
+
+
+def _label(sizes: dict[str, int | float], number: int) -> str:
+    whole = [f"{name[:10]}{value}" for name, value in sizes.items() if type(value) is int]
+    label = "_".join(whole[:2]) or "captured"
+    return label if len(label) <= 40 and len(sizes) == len(whole) <= 2 else f"{label[:36]}_{number}"
 
 
 def _volume(numbers: Numbers) -> float:

@@ -12,6 +12,7 @@ from . import cuda_cpp, runner
 from .bench import comfortable_bytes
 from .cpu_judge import CpuJudge
 from .gpu_judge import GpuJudge
+from .interface import interface
 from .judge import Case, Judge
 from .nursery import Nursery
 from .protocol import Json
@@ -67,6 +68,9 @@ class Service:
             return {"needed": 0, "total": 0}
         needed = comfortable_bytes([workload.sketch for workload in outline_workloads(TaskSource(**task))])
         return {"needed": needed, "total": torch.cuda.get_device_properties(0).total_memory}
+
+    def interface(self) -> Json:
+        return interface(self._judge.workloads)
 
     def docstrings(self) -> dict[str, str]:
         return docstrings()

@@ -2,6 +2,8 @@
 
 import ast
 import json
+import re
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any, Literal
 
@@ -78,7 +80,7 @@ def read(path: Path) -> Task:
         description=definition.description or "",
         code=code,
         sizes=sizes,
-        formulas={names[name]: _formula(text, names, path) for name, text in formulas.items()},
+        formulas=_in_order({names[n]: _formula(text, names, path) for n, text in formulas.items()}, path),
         workloads=workloads,
         inputs={name: _draw(definition, name, kind, names, path) for name, kind in kinds.items()},
         custom=custom if "custom" in kinds.values() else None,
@@ -171,6 +173,14 @@ def _formula(text: str, names: dict[str, str], path: Path) -> str:
             node.id = names[node.id]
     is_whole = not any(isinstance(node, ast.Div) for node in ast.walk(tree))
     return ast.unparse(tree) if is_whole else f"int({ast.unparse(tree)})"
+
+
+def _in_order(formulas: dict[str, str], path: Path) -> dict[str, str]:
+    uses = {name: formulas.keys() & re.findall(r"\w+", formula) for name, formula in formulas.items()}
+    try:
+        return {name: formulas[name] for name in TopologicalSorter(uses).static_order()}
+    except CycleError as error:
+        raise UserError(f"In {path}, the axis {error.args[1][0]} depends on itself.", "Correct it.") from None
 
 
 def _draw(definition: _Definition, name: str, kind: str, names: dict[str, str], path: Path) -> str:

@@ -1,0 +1,99 @@
+"""Describes how a task's model is called, in the detail that an export needs: `export.interface`."""
+
+import dataclasses
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch.utils._pytree import tree_leaves
+
+from .describe import META, Outline, quick_recurrence
+from .graph import dtype_name, module_state
+from .protocol import Json
+from .tasks import blaming_the_task, tensors_in
+from .workloads import Workload
+
+
+def interface(workloads: list[Workload]) -> Json:
+    first = workloads[0].sketch
+    calls = [_call(workload.sketch) for workload in workloads]
+    writes_in_place = True in [call.pop("writes_in_place") for call in calls]
+    plan = first.task.spec.plan or {"gradients": []}
+    return {
+        "parameters": [
+            {
+                "name": parameter.name,
+                "by_keyword_only": parameter.kind is parameter.KEYWORD_ONLY,
+                "default": None if parameter.default is parameter.empty else _tree(parameter.default),
+            }
+            for parameter in inspect.signature(first.model.forward).parameters.values()
+            if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        ],
+        "init_inputs": [_tree(value) for value in first.task.init_inputs()],
+        "calls": calls,
+        "has_weights": any(True for _ in first.model.parameters()),
+        "trained": [gradient["path"][0] for gradient in plan["gradients"] if gradient["of"] == "state"],
+        "writes_in_place": writes_in_place,
+        "traceable": not writes_in_place and all(w.sketch.task.device == META for w in workloads),
+    }
+
+
+def _call(sketch: Outline) -> Json:
+    task = sketch.task
+    args, kwargs = task.arguments(task.inputs(0))
+    leaves = tree_leaves((args, kwargs))
+    if task.spec.plan:
+        trained = [leaves[found["leaf"]] for found in task.spec.plan["gradients"] if found["of"] == "input"]
+    else:
+        trained = []
+    # The statistics of a norm are the export's concern in another way.
+    state = [t for name, t in module_state(sketch.model).items() if not _is_statistic(name)]
+    watched = tensors_in(leaves) + state
+    versions = [tensor._version for tensor in watched]
+    with blaming_the_task("Model.forward ran"), task.placing(), quick_recurrence():
+        result = sketch.model(*args, **kwargs)
+    return {
+        "args": [_tree(value, trained) for value in args],
+        "kwargs": {name: _tree(value, trained) for name, value in kwargs.items()},
+        "result": _tree(result),
+        "writes_in_place": versions != [tensor._version for tensor in watched],
+    }
+
+
+def _is_statistic(name: str) -> bool:
+    return name.rpartition(".")[2] in ("running_mean", "running_var", "num_batches_tracked")
+
+
+def _tree(value: Any, trained: list[Any] | None = None) -> Json:
+    kind = type(value)
+    if isinstance(value, torch.Tensor):
+        return {
+            "kind": "tensor",
+            "dtype": dtype_name(value.dtype),
+            "shape": list(value.shape),
+            "strides": None if value.is_contiguous() else list(value.stride()),
+            "trained": any(value is tensor for tensor in trained or []),
+        }
+    if value is None or kind in (bool, int, float, str):
+        return {"kind": "plain", "value": value}
+    if isinstance(value, torch.dtype):
+        return {"kind": "dtype", "dtype": dtype_name(value)}
+    if kind in (tuple, list, torch.Size):
+        return {
+            "kind": "list" if kind is list else "tuple",
+            "items": [_tree(item, trained) for item in value],
+        }
+    origin = [kind.__module__, kind.__qualname__]
+    if isinstance(value, tuple):
+        name = "namedtuple" if hasattr(value, "_fields") else "struct"
+        return {"kind": name, "origin": origin, "items": [_tree(item, trained) for item in value]}
+    fields = value if isinstance(value, Mapping) else vars(value) if dataclasses.is_dataclass(value) else None
+    if fields is None or not all(type(key) in (str, int) for key in fields):
+        return {"kind": "other", "origin": origin}
+    return {
+        "kind": "dict" if kind is dict else "record",
+        "origin": origin,
+        "keys": list(fields),
+        "items": [_tree(item, trained) for item in fields.values()],
+    }
