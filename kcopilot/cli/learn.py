@@ -20,7 +20,7 @@ from kcopilot.learn.lesson import MAX_BYTES
 @takes(JUDGING.only("timeout"), MACHINES)
 def learn(
     settings: Settings,
-    name: Annotated[str | None, Argument(metavar="[LESSON]", help="Its name or number.")] = None,
+    name: Annotated[str | None, Argument(metavar="LESSON", help="Its name or number.")] = None,
     kernel: Annotated[
         Path | None,
         Option("--check", metavar="FILE", help="Judge a kernel against the lesson's goal; - for stdin."),

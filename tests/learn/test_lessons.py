@@ -1,5 +1,7 @@
 """The shipped lessons, through the real evaluator."""
 
+import re
+
 import pytest
 
 from kcopilot.core.evaluation import Verdict
@@ -22,6 +24,7 @@ HALF_MEASURES = {
     "tiling": [("128, 128, 64", "16, 16, 64", True)],
     "benchmarks": [("x - tl.max(x)", "x", False)],
 }
+TABLE_OR_CODE = re.compile(r"```[^`]+```|(?:^\|.*\n)+", re.MULTILINE)
 NARROWEST_TEXT, NARROWEST_CODE = 42, 68
 
 
@@ -53,9 +56,8 @@ def test_every_shipped_lesson_loads_and_fits_the_screen():
     for lesson in course.lessons:
         assert max(map(len, (lesson.starter + lesson.solution).splitlines())) <= NARROWEST_CODE
         for text in (lesson.text, lesson.debrief, *lesson.hints):
-            # Tables, diagrams and code are the indented rows, and must not wrap.
-            rows = [row.plain for block in prose(text) for row in block(78)]
-            fixed = [row for row in rows if row.startswith("  ") and "• " not in "".join(rows)]
-            assert [row for row in fixed if len(row) > NARROWEST_TEXT] == []
+            for piece in TABLE_OR_CODE.findall(text):
+                rows = [row.plain for block in prose(piece) for row in block(78)]
+                assert max(map(len, rows)) <= NARROWEST_TEXT, piece
         if (lesson.folder / FILE_NAME).exists():
             assert isinstance(read_recording(lesson), Recording), "record its figures again"

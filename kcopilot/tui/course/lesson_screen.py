@@ -101,8 +101,11 @@ class LessonScreen(Screen[Lesson | None]):
             self._draw()
 
     def on_text_area_changed(self) -> None:
-        self.desk.revise(self._editor.text)
-        self._draw_titles()
+        desk, drafts = self.desk, (self.desk.draft, self._editor.text)
+        desk.revise(drafts[1])
+        # Most keystrokes lead from one unchecked draft to another, which changes nothing around the editor.
+        if {desk.lesson.starter, *(check.source for check in desk.checks.values())}.intersection(drafts):
+            self._draw_titles()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         desk, step = self.desk, self._guide.step

@@ -49,7 +49,9 @@ def indented(blocks: tuple[Block, ...], lead: Part) -> Block:
 
 
 def _narrowed(block: Block) -> Block:
-    return lambda width: block(min(width, _WIDEST))
+    """And laid out once for each width, as a page is shown again whenever a check reaches a stage."""
+    laid_out = lru_cache(maxsize=2)(lambda width: tuple(block(width)))
+    return lambda width: laid_out(min(width, _WIDEST))
 
 
 def _spaced(nodes: list[Node]) -> Iterator[Block]:
