@@ -110,7 +110,7 @@ class Loop:
             self._store.set_status("waiting", stopping.waiting_reason(prompts))
         elif due:
             raise DeferredError
-        elif has_stepped:
+        elif has_stepped and not reason:
             self._store.set_status("paused", "Paused after one step.")
         else:
             self._finish(history, reason or self._nothing_left(history))
@@ -130,6 +130,9 @@ class Loop:
 
     def _ask(self) -> bool:
         options = self._store.session().options
+        # An outside agent reads its prompts after the batch, so they may as well know all of its verdicts.
+        if options.proposer == "external" and self._errands.running:
+            return False
         width = 1 if self._steering.is_stepping or options.confirm else options.width
         # An outside agent's reply opens prompts too, from another process.
         with self._store.transaction() if options.proposer == "external" else nullcontext():

@@ -45,11 +45,13 @@ class Planner:
         if self._options.proposer == "builtin":
             plan = self._wished_of_builtin() or self._drafting.improve()
             return self._briefer.brief(plan) if plan else None
-        if plan := self._wished() or self._drafting.seed() or self._follow_up() or self._repair():
+        if plan := self._wished() or self._drafting.seed() or self._follow_up():
             return self._briefer.brief(plan)
         if self._awaits_its_start():
             return None
-        return self.review_under_way() or self._new_review() or self._briefer.brief(self._idea())
+        # Before repairs, or a session that keeps failing would never be reviewed.
+        review = self.review_under_way() or self._new_review()
+        return review or self._briefer.brief(self._repair() or self._idea())
 
     def preview(self) -> Briefing:
         """The prompt that waits, or else the next move's, or else what a model would be asked instead."""

@@ -15,7 +15,7 @@ from kcopilot.core.errors import UserError
 from kcopilot.core.memory import Entry, Evidence, Situation, SkillChoice
 from kcopilot.core.resources import search_path
 from kcopilot.core.session import CRITICS, Attempt, Call, Plan
-from kcopilot.memory.gradient import UPDATE_SCHEMA
+from kcopilot.memory.edits import MAX_EDITS
 from kcopilot.proposers.replies import fenced, read_statement
 
 _SKILLS_LISTED = 5
@@ -64,7 +64,7 @@ class Prompt:
             "steps_left": max(history.session.options.steps - len(history.steps), 1),
             "gain": history.gain,
             "states": list(STATES),
-            "schema": UPDATE_SCHEMA,
+            "most_edits": MAX_EDITS,
         }
 
     def evidence(self) -> list[Evidence]:

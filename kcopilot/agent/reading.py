@@ -12,7 +12,7 @@ from kcopilot.core.errors import UserError
 from kcopilot.core.evaluation import Evaluation
 from kcopilot.core.session import CRITICS, WRITERS, Attempt, Briefing, Call, Plan
 from kcopilot.memory.memory import Memory
-from kcopilot.proposers.replies import Proposal, Statement, read_proposal, read_statement
+from kcopilot.proposers.replies import Proposal, Statement, is_excerpt, read_proposal, read_statement
 from kcopilot.store.sessions import SessionStore
 
 
@@ -20,7 +20,7 @@ def read_reply(store: SessionStore, memory: Memory, history: History, call: Call
     """Inside the caller's transaction. Raises UserError when the reply holds nothing that was asked for."""
     cut_off, role = call.note == CUT_OFF, call.plan.role
     proposal = None if cut_off and not holds_a_candidate(call.reply) else read_proposal(call.reply)
-    if proposal:
+    if proposal and (role in WRITERS or not is_excerpt(proposal.source)):
         return _add_attempt(store, history, call, proposal.source, _reasoning(store, history, call, proposal))
     if cut_off:
         raise UserError(CUT_OFF, "If that recurs, raise the max_tokens setting or --max-cost.")

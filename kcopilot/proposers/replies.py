@@ -13,6 +13,8 @@ _MAX_GAIN = 1000.0
 _NOTHING = re.compile(r"\W*((no|none|nothing|n/a)\b.*)?", re.IGNORECASE)
 _FENCE = re.compile(r"[ \t]*(`{3,}|~{3,})([^`]*)")
 _DEFINES_CANDIDATE = re.compile(r"^(class[ \t]+ModelNew\b|ModelNew[ \t]*=)", re.MULTILINE)
+_USES_LIBRARY = re.compile(r"\b(torch|nn|triton|tl)\.\w")
+_IMPORTS = re.compile(r"^[ \t]*(import|from)[ \t]", re.MULTILINE)
 _FIELD = re.compile(
     r"[ \t#*>-]{0,8}(idea|skill|gain|used|evidence|prepares|cause|fix)\*{0,2}:\*{0,2}(.*)", re.IGNORECASE
 )
@@ -56,7 +58,7 @@ def read_proposal(reply: str) -> Proposal | None:
 def _statement(prose: list[str]) -> Statement:
     fields = {match[1].lower(): match[2].strip() for match in map(_FIELD.match, prose) if match}
     skill = _ID.search(fields.get("skill", "").lower())
-    diagnosis = " Fix: ".join(fields[name] for name in ("cause", "fix") if fields.get(name))
+    diagnosis = "; fix: ".join(fields[name].rstrip(".") for name in ("cause", "fix") if fields.get(name))
     prepares = fields.get("prepares", "")[:MAX_IDEA_LENGTH]
     return Statement(
         idea=(fields.get("idea") or diagnosis)[:MAX_IDEA_LENGTH],
@@ -66,6 +68,11 @@ def _statement(prose: list[str]) -> Statement:
         gain=_gain(fields.get("gain", "")),
         used=list(dict.fromkeys(_ID.findall(fields.get("used", "")))),
     )
+
+
+def is_excerpt(source: str) -> bool:
+    """Whether it uses torch or Triton without importing anything, as a few corrected lines do."""
+    return bool(_USES_LIBRARY.search(source)) and not _IMPORTS.search(source)
 
 
 def write_proposal(proposal: Proposal) -> str:

@@ -4,11 +4,12 @@ import ast
 import re
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from kcopilot.agent import Driver, View, reopen_session, start_session
 from kcopilot.agent.correspondence import accept_reply, current_prompt
-from kcopilot.core.errors import UserError, WorkerError
+from kcopilot.core.errors import SiteLostError, UserError, WorkerError
 from kcopilot.core.evaluation import Counters, Evaluation, KernelCode, KernelProfile, Profile, Timing
 from kcopilot.core.hardware import TARGETS
 from kcopilot.core.settings import load_settings
@@ -59,6 +60,31 @@ def reply(source, idea="An idea", skill="new", gain=1.2, used="none"):
     return f"Idea: {idea}\nSkill: {skill}\nGain: {gain}\nUsed: {used}\n\n```python\n{source}```\n"
 
 
+def plan(idea="A plan", skill="new", gain=1.3, evidence="DRAM is at 41%", prepares="no"):
+    return (
+        f"Evidence: {evidence}\nSkill: {skill}\nIdea: {idea}\nGain: {gain}\nPrepares: {prepares}\n\nDo it so."
+    )
+
+
+def launch(block=256, warps=None, *, tag=0):
+    """A Triton candidate with launch parameters. `Rig.timer` says how long it takes."""
+    options = f", num_warps={warps}" if warps else ""
+    return f"""\
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def kernel(x, BLOCK: tl.constexpr):
+    tl.store(x + tl.program_id(0) * BLOCK + tl.arange(0, BLOCK), {tag})
+
+
+class ModelNew:
+    def forward(self, x):
+        kernel[(triton.cdiv(x.numel(), {block}),)](x, BLOCK={block}{options})
+"""
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not (value := condition()):
@@ -79,6 +105,11 @@ class Rig:
     """The times of the built-in proposer's kernels, in order; 0.5 once they run out."""
     faults: dict = field(default_factory=dict)
     """Verdicts by source, which override the script's."""
+    timer: Callable | None = None
+    """Gives the time, or else the verdict, of a source that has no script."""
+    gpu: str = "H100"
+    lost: bool = False
+    """Whether its site is found gone when it next evaluates."""
     open_error: Exception | None = None
     gate: threading.Semaphore | None = None
     log: list = field(default_factory=list)
@@ -101,8 +132,11 @@ class _Evaluator:
         if self.rig.open_error:
             raise self.rig.open_error
         return Machine(
-            source=self.rig.source, gpu=TARGETS["H100"], torch="2.11.0", triton="3.6.0"
+            source=self.rig.source, gpu=TARGETS[self.rig.gpu], torch="2.11.0", triton="3.6.0"
         ), self.rig.spec
+
+    def weigh(self):
+        return 0, 0
 
     def close(self):
         self.closed = True
@@ -113,6 +147,8 @@ class _Evaluator:
 
     def evaluate(self, source, *, on_stage=None, wait_for_compile=False):
         self.rig.log.append(("evaluate", source))
+        if self.rig.lost:
+            raise SiteLostError("The host is gone.")
         if on_stage:
             on_stage("build")
         while self.rig.gate and not self.rig.gate.acquire(timeout=0.01):
@@ -147,6 +183,9 @@ class _Evaluator:
             return 0.5, self.rig.faults[source], None
         if match := re.search(r"SCRIPT = (.*)", source):
             return ast.literal_eval(match[1])[:3]
+        if self.rig.timer:
+            result = self.rig.timer(source)
+            return (0.5, result, None) if isinstance(result, str) else (result, "correct", None)
         if source not in self.rig.times:
             self.rig.times[source] = self.rig.generated_ms.pop(0) if self.rig.generated_ms else 0.5
         return self.rig.times[source], "correct", None
@@ -182,10 +221,10 @@ class _Evaluator:
 class Lab:
     """One session, driven as the command line would drive it."""
 
-    def __init__(self, db, rig=None, *, out=None, **settings):
+    def __init__(self, db, rig=None, *, out=None, start=None, **settings):
         self.db = db
         self.rig = rig or Rig()
-        self.id = start_session(load_settings(db=db, **settings), SWISH, out)
+        self.id = start_session(load_settings(db=db, **settings), SWISH, out, start)
         self.view = View(db, self.id)
         self.memory = self.view.memory
 
