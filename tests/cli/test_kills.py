@@ -65,7 +65,7 @@ def test_twenty_kills_lose_no_finished_attempt_and_pay_for_no_stored_reply_twice
             process = live(args=(*arguments, "--steps", str(STEPS)))
             process.start()
             # After a number of events and not of seconds, so that a busy machine moves the kills little.
-            wanted = events + chance.randint(2, 24)
+            wanted = events + chance.randint(2, 48)
             wait_until(lambda wanted=wanted: len(store.events.after(0)) >= wanted)
             time.sleep(chance.uniform(0, 0.02))
             process.kill()
