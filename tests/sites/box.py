@@ -35,6 +35,13 @@ class Cable:
         """Neither end is told, as when a laptop changes networks. New connections work."""
         self._frozen.update(self._sockets)
 
+    def reset(self):
+        """Only the client is told."""
+        self.freeze()
+        for near in self._sockets[::2]:
+            with contextlib.suppress(OSError):
+                near.shutdown(socket.SHUT_RDWR)
+
     def close(self):
         self._server.shutdown(socket.SHUT_RDWR)
         self.cut()

@@ -37,6 +37,7 @@ def test_after_a_drop_the_task_is_opened_as_it_was_and_the_request_repeated(remo
     read = "result = Path(opened['path']).with_name('helper.py').read_text()"
     assert remote.request("evaluate", stages.append, run=once(tmp_path, DROP) + read) == "before"
     assert stages == ["reconnecting"]
+    assert len(list(tmp_path.glob("kcopilot-site-*"))) == 1
 
 
 def test_a_silent_link_counts_as_dropped(remote, tmp_path, monkeypatch):

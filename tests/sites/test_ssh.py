@@ -107,19 +107,34 @@ def test_a_session_finishes_although_the_connection_is_cut(box, python, tmp_path
     assert eventually(box.is_clean)
 
 
-def test_a_link_that_dies_in_silence_is_replaced_and_its_worker_ends(box, stand_in, monkeypatch):
-    monkeypatch.setattr(link, "BEAT_SECONDS", 0.2)
-    monkeypatch.setattr(link, "SILENCE_SECONDS", 5)
-    ask, stages = "result = os.getpid()", []
+@pytest.mark.parametrize("how", ["freeze", "reset"])
+def test_the_worker_of_a_dead_link_ends_before_the_next_starts(box, stand_in, monkeypatch, how):
+    monkeypatch.setattr(link, "SILENCE_SECONDS", 3600)  # The box would wait for hours by itself.
+    stages = []
+
+    def note(stage):
+        stages.append(stage)
+        monkeypatch.setattr(link, "SILENCE_SECONDS", 3600)
+
     with closing(find_sites(SiteOptions(remote="box", python=sys.executable))[0].connect()) as connected:
-        first = connected.request("evaluate", run=ask)
+        first = connected.request("evaluate", run="result = os.getpid()")
+        getattr(box.cable, how)()
+        monkeypatch.setattr(link, "SILENCE_SECONDS", 1)
         assert first in processes_with(box.marker)
-        box.cable.freeze()
-        second = connected.request("evaluate", stages.append, run=ask)
-        assert stages == ["reconnecting"]
-        assert eventually(lambda: first not in processes_with(box.marker))
-        assert second in processes_with(box.marker)
+        assert connected.request("evaluate", note, run=f"result = os.path.exists('/proc/{first}')") is False
+    assert stages == ["reconnecting"]
     assert eventually(box.is_clean)
+
+
+def test_the_box_cleans_up_after_a_client_that_falls_silent(box, stand_in, monkeypatch):
+    monkeypatch.setattr(link, "BEAT_SECONDS", 0.2)
+    monkeypatch.setattr(link, "SILENCE_SECONDS", 3)
+    with closing(find_sites(SiteOptions(remote="box", python=sys.executable))[0].connect()) as connected:
+        connected.request("evaluate")
+        box.cable.freeze()
+        assert not box.is_clean()
+        assert eventually(box.is_clean)
+        box.cable.cut()
 
 
 def test_a_killed_client_leaves_nothing_on_the_box(box, python, tmp_path):

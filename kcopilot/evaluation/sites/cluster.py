@@ -1,12 +1,15 @@
 """The sites of a Ray cluster. Ray itself runs in `ray_relay`, one process for each cluster."""
 
+import atexit
 import contextlib
 import functools
 import importlib.util
 import json
 import re
+import shutil
 import socket
 import sys
+import tempfile
 import threading
 from pathlib import Path
 from typing import Any
@@ -43,31 +46,32 @@ def cluster_sites(address: str, python: str | None) -> list[Site]:
 
 
 class _Relay:
-    """It is handed a socket for each job, and ends when this process does."""
+    """It takes each job on a socket in a private folder, and ends when this process does."""
 
     def __init__(self, address: str) -> None:
         self._address = address
         self._lock = threading.Lock()
-        self._running: tuple[ProcessPipe, socket.socket] | None = None
+        self._running: tuple[ProcessPipe, str] | None = None
 
     def open(self, **job: Any) -> "_SocketPipe":
-        ours, theirs = socket.socketpair()
-        with self._lock, theirs:
+        with self._lock:
             if self._running is None or not self._running[0].is_running:
                 self._running = self._start()
-            process, door = self._running
-            with contextlib.suppress(OSError):  # Had it just died, the socket would read as ended.
-                socket.send_fds(door, [b"."], [theirs.fileno()])
-                ours.sendall(json.dumps(job).encode() + b"\n")
-        return _SocketPipe(ours, process)
+            process, path = self._running
+        connected = socket.socket(socket.AF_UNIX)
+        with contextlib.suppress(OSError):  # Had it just died, the pipe would read as ended.
+            connected.connect(path)
+            connected.sendall(json.dumps(job).encode() + b"\n")
+        return _SocketPipe(connected, process)
 
-    def _start(self) -> tuple[ProcessPipe, socket.socket]:
-        door, far_side = socket.socketpair()
-        with far_side:
-            arguments = [self._address, str(far_side.fileno()), MARK, BOOT_COMMAND]
+    def _start(self) -> tuple[ProcessPipe, str]:
+        folder = tempfile.mkdtemp(prefix="kcopilot-ray-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        with socket.create_server(f"{folder}/relay", family=socket.AF_UNIX) as door:
+            arguments = [self._address, str(door.fileno()), MARK, BOOT_COMMAND]
             environment = carrier_environment() | {"RAY_USAGE_STATS_ENABLED": "0"}
             command = [sys.executable, "-P", str(_RELAY), *arguments]
-            return ProcessPipe(command, environment, inherits=(far_side.fileno(),)), door
+            return ProcessPipe(command, environment, inherits=(door.fileno(),)), door.getsockname()
 
 
 _relay = functools.cache(_Relay)

@@ -31,8 +31,12 @@ def open_links() -> list["Link"]:
 class Link:
     """The far end leaves when its input closes, so it cannot outlive this process however that ends."""
 
-    def __init__(self, name: str, route: Route, device: str | None = None) -> None:
+    def __init__(
+        self, name: str, route: Route, device: str | None = None, replaces: str | None = None
+    ) -> None:
+        """`replaces` is the `far_end` of an earlier link, which is ended first."""
         self.name, self.route = name, route
+        self.far_end = replaces
         self._pipe = route.open()
         self._inbox: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -43,6 +47,7 @@ class Link:
             mark=MARK,
             passed=PASSED_VARIABLES,
             device=device,
+            replaces=replaces,
             beat=BEAT_SECONDS,
             patience=2 * SILENCE_SECONDS if route.is_far else None,
             bundle=bundle(),
@@ -147,7 +152,7 @@ class Link:
 
     def _sort(self, message: dict[str, Any]) -> None:
         if "hello" in message:
-            self._heard, self._greeted = time.monotonic(), True
+            self._heard, self._greeted, self.far_end = time.monotonic(), True, message["hello"]
         elif "gpu_reading" in message:
             self._reading = message["gpu_reading"]
         elif "beat" not in message:

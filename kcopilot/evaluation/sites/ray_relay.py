@@ -13,7 +13,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -148,25 +147,26 @@ def _reason(error: Exception) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
-def _leave_with_the_client() -> None:
-    """Ray may be stuck in connecting. Otherwise the workers get the time to clean up after themselves."""
+def _leave_with_the_client(jobs: list[threading.Thread]) -> None:
+    """The workers get a moment to clean up after themselves. Ray itself may be stuck."""
     os.read(0, 1)
-    time.sleep(_CLOSING_SECONDS)
+    threading.Timer(_CLOSING_SECONDS, os._exit, [0]).start()
+    for job in jobs:
+        job.join()
+    ray.shutdown()
     os._exit(0)
 
 
 def main(address: str, door: socket.socket, mark: str, boot: str) -> None:
     os.dup2(2, 1)
-    threading.Thread(target=_leave_with_the_client, daemon=True).start()
+    jobs: list[threading.Thread] = []
+    threading.Thread(target=_leave_with_the_client, args=(jobs,), daemon=True).start()
     ray.init(address=address, log_to_driver=False, logging_level="error")
-    relay, jobs = Relay(mark, boot), list[threading.Thread]()
-    while descriptors := socket.recv_fds(door, 1, 1)[1]:
-        jobs = [job for job in jobs if job.is_alive()]
-        jobs.append(threading.Thread(target=relay.serve, args=(socket.socket(fileno=descriptors[0]),)))
-        jobs[-1].start()
-    for job in jobs:
-        job.join()
-    ray.shutdown()
+    relay = Relay(mark, boot)
+    while True:
+        job = threading.Thread(target=relay.serve, args=(door.accept()[0],))
+        job.start()
+        jobs[:] = [*filter(threading.Thread.is_alive, jobs), job]
 
 
 if __name__ == "__main__":

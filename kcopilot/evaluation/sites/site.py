@@ -20,8 +20,14 @@ class Site:
 
     def connect(self) -> Connection:
         """Returns at once; the first request starts the worker."""
-        sent: dict[tuple[str, str | None], TaskFiles] = {}
-        return Connection(self.name, lambda: _Visit(self, sent))
+        latest: _Visit | None = None
+
+        def visit() -> _Visit:
+            nonlocal latest
+            latest = _Visit(self, latest)
+            return latest
+
+        return Connection(self.name, visit)
 
     def require_unchanged(self, machine: dict[str, Any]) -> None:
         """A rented box can come back under the same name with another card."""
@@ -38,10 +44,11 @@ class Site:
 class _Visit(Link):
     """A link that brings the task's files along, and checks what it finds."""
 
-    def __init__(self, site: Site, sent: dict[tuple[str, str | None], TaskFiles]) -> None:
-        """`sent` outlasts a reconnection, so that an edit made meanwhile does not change the reference."""
-        super().__init__(site.name, site.route, site.device)
-        self._site, self._sent = site, sent
+    def __init__(self, site: Site, earlier: "_Visit | None") -> None:
+        super().__init__(site.name, site.route, site.device, earlier.far_end if earlier else None)
+        self._site = site
+        # The same files after a reconnection, so that an edit made meanwhile does not change the reference.
+        self._sent: dict[tuple[str, str | None], TaskFiles] = earlier._sent if earlier else {}
 
     def request(self, op: str, on_stage: OnStage = None, **arguments: Any) -> Any:
         if "task" in arguments and self.route.is_far:

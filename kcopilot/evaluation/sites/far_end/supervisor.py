@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
-from . import gpus
+from . import gpus, succession
 
 _EXIT_SECONDS = 2.0
 _LOG_TAIL = 4096
@@ -24,11 +24,18 @@ _LOG_TAIL = 4096
 
 class Supervisor:
     def __init__(
-        self, folder: str, mark: str, passed: str, device: str | None, beat: float, patience: float | None
+        self,
+        folder: str,
+        mark: str,
+        passed: str,
+        device: str | None,
+        beat: float,
+        patience: float | None,
+        replaces: str | None,
     ) -> None:
         """`mark` starts each line sent, to tell it from a shell's noise. `passed` matches variables."""
         self._folder, self._mark, self._device = Path(folder), mark.encode(), device
-        self._beat, self._patience = beat, patience
+        self._beat, self._patience, self._replaces = beat, patience, replaces
         self._environment = {name: value for name, value in os.environ.items() if re.fullmatch(passed, name)}
         self._requests: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._sending = threading.Lock()
@@ -37,12 +44,16 @@ class Supervisor:
         self._worker: subprocess.Popen[bytes] | None = None
 
     def run(self) -> None:
-        self._send({"hello": None})
+        succession.occupy(self._folder)
+        if self._replaces is not None:
+            succession.replace(self._folder.with_name(self._replaces))
+        self._heard = time.monotonic()
+        self._send({"hello": self._folder.name})
         # A dead link or a busy worker can block any of these, so none of them keeps the time.
         for job in (self._listen, self._serve, self._keep_beating):
             self._in_background(job)
         try:
-            while not self._done.wait(self._beat):
+            while not self._done.wait(self._beat) and not succession.is_replaced(self._folder):
                 if self._patience is not None and time.monotonic() - self._heard > self._patience:
                     break
         finally:
