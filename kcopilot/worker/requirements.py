@@ -3,6 +3,7 @@
 import contextlib
 import importlib.metadata
 import importlib.util
+import os
 import re
 import shlex
 import sys
@@ -17,7 +18,17 @@ _VERSION_FILES = ("version.py", "__init__.py")
 
 
 def first_unmet() -> Refusal | None:
-    return next(filter(None, map(unmet, OLDEST)), None)
+    refusal = next(filter(None, map(unmet, OLDEST)), None)
+    if refusal is None and importlib.util.find_spec("numpy") is None and _is_without_gpu():
+        return f"{sys.executable} has no NumPy, which is needed where there is no GPU.", install("numpy")
+    return refusal
+
+
+def _is_without_gpu() -> bool:
+    if os.environ.get("CUDA_VISIBLE_DEVICES") == "" or "+cpu" in (installed_version("torch") or ""):
+        return True
+    # The second is WSL's.
+    return not any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg")))
 
 
 def unmet(package: str) -> Refusal | None:
@@ -37,8 +48,8 @@ def unmet(package: str) -> Refusal | None:
 
 def broken(error: Exception) -> Refusal:
     """For an import that failed although the versions looked right."""
-    if isinstance(error, ModuleNotFoundError) and error.name in (*OLDEST, "numpy"):
-        return f"{sys.executable} has no {_NAMES.get(error.name, error.name)}.", install(error.name)
+    if isinstance(error, ModuleNotFoundError) and error.name in OLDEST:
+        return f"{sys.executable} has no {_NAMES[error.name]}.", install(error.name)
     why = str(error).strip().partition("\n")[0].rstrip(".")[:300]
     return f"{sys.executable} cannot load torch and Triton: {why}.", install("--force-reinstall", "torch")
 

@@ -43,6 +43,9 @@ class Cluster:
         self.environment = {
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_AUTH_MODE": "token",
+            "RAY_CLIENT_SERVER_CHECK_CHANNEL_TIMEOUT_S": "60",  # For a busy machine.
+            # The ray:// server forks for each client, and gRPC's fork handlers can hang that child.
+            "GRPC_ENABLE_FORK_SUPPORT": "0",
             "RAY_AUTH_TOKEN": secrets.token_hex(),
         }
 

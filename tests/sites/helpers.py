@@ -25,9 +25,9 @@ def make_python(folder, packages=None, without=NOT_ON_A_BOX):
     return folder / "bin" / "python"
 
 
-def versions(torch="2.11.0", triton="3.6.0"):
+def versions(torch="2.11.0", triton="3.6.0", numpy="2.0.0"):
     """For `make_python`: packages that have a version and nothing else."""
-    found = {"torch": torch, "triton": triton}
+    found = {"torch": torch, "triton": triton, "numpy": numpy}
     return {f"{name}/__init__.py": f"__version__ = {it!r}\n" for name, it in found.items() if it}
 
 

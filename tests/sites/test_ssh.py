@@ -17,12 +17,16 @@ from tests.sites.helpers import eventually, make_python, processes_with, rows, w
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not (SSH and SSHD), reason="needs ssh and sshd")]
 
 PROJECT = {
-    "my tasks/gate.py": """
+    "my tasks/task.py": """
 import torch
-from layers.gates import Model
+from layers.gates import gate
 from sizes import ROWS
 
 IMPORT_PATHS = ["../src"]
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return torch.softmax(gate(x), -1)
 
 def get_inputs():
     return [torch.randn(ROWS, 1000)]
@@ -32,13 +36,7 @@ def get_init_inputs():
 """,
     "my tasks/sizes.py": "ROWS = 64",
     "my tasks/.env": "made-up-secret",
-    "src/layers/gates.py": """
-import torch
-
-class Model(torch.nn.Module):
-    def forward(self, x):
-        return torch.softmax(x * torch.sigmoid(x), -1)
-""",
+    "src/layers/gates.py": "def gate(x):\n    return x * x.sigmoid()",
 }
 # A Mac has neither, and the client must not need them.
 AS_A_MAC = """
@@ -83,7 +81,7 @@ def test_a_session_finishes_although_the_connection_is_cut(box, python, tmp_path
         "--json",
     ]
     with subprocess.Popen(
-        [sys.executable, "-c", AS_A_MAC, "run", tmp_path / "my tasks" / "gate.py", *flags],
+        [sys.executable, "-c", AS_A_MAC, "run", tmp_path / "my tasks" / "task.py", *flags],
         cwd=ROOT,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -98,7 +96,7 @@ def test_a_session_finishes_although_the_connection_is_cut(box, python, tmp_path
         result = finish(client)
 
     assert result.status == 0, result.err
-    assert (on_the_box, with_the_key) == ({"gate.py", "sizes.py", "gates.py"}, set())
+    assert (on_the_box, with_the_key) == ({"task.py", "sizes.py", "gates.py"}, set())
     assert (result.json["status"], result.json["attempts"]) == ("finished", 2)
     assert rows(db, "SELECT attempt FROM events WHERE text = 'reconnecting'") == [(1,)]
     assert "reconnecting" in result.err.lower()

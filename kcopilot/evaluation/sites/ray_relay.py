@@ -144,7 +144,9 @@ def _living_nodes() -> dict[str, dict[str, Any]]:
 
 
 def _reason(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
+    """Some of Ray's errors begin with their cause, and others end a traceback with it."""
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return lines[-1] if "Traceback" in str(error) else lines[0]
 
 
 def _leave_with_the_client(jobs: list[threading.Thread]) -> None:
