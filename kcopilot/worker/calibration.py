@@ -96,6 +96,11 @@ class Calibration:
     def _admit(self, trial: Trial, survey: _Survey) -> None:
         self.tolerances[trial] = []
         for index, (relative, scale) in enumerate(zip(self._relative(survey), survey.scales, strict=True)):
+            if index >= self._sketch.first_gradient and index not in survey.noise:
+                # Large inputs look for overflow. A backward pass that starts from a saved log-sum-exp
+                # rightly loses precision in step with their size.
+                floor = relative_tolerance(self._sketch.outputs[index].dtype, 0.0, False, False)
+                relative = max(relative, floor * trial.scale)
             capped = min(relative, LOOSEST)
             # No kernel can repeat rounding noise, so it need only keep its own as small.
             atol = (relative if index in survey.noise else capped) * scale

@@ -31,7 +31,7 @@ class Examination:
         """`errors`, if given, is kept up to date with each output's largest error in the trials."""
         self.bench, self.runner = bench, runner
         self._errors = errors
-        self._gradients = GradientCheck(bench.reference)
+        self._gradients = GradientCheck(bench.reference, (call["name"] for call in bench.sketch.costs.calls))
         self.calls = 0
         self.uses_graphs = False
         self._contributes = False

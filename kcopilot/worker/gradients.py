@@ -1,5 +1,6 @@
 """Holds a candidate's gradients against higher precision, and says why one is wrong."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from .tolerance import Tolerance
 from .trials import OWN, Trial
 
 _REMEMBERED = 256
+_KINKS = ("threshold_backward", "leaky_relu_backward", "hardtanh_backward", "max_pool", "sgn")
 
 
 class GradientCheck:
@@ -19,7 +21,9 @@ class GradientCheck:
     gradient jumps there. Higher precision is computed only for a call in which eager does not settle it.
     """
 
-    def __init__(self, reference: Reference) -> None:
+    def __init__(self, reference: Reference, operators: Iterable[str] = ()) -> None:
+        """`operators` are those that the reference calls."""
+        self._has_kink = any(name.startswith(_KINKS) for name in operators)
         self._reference = reference
         self._wide: WideReference | None = None
         self._draw: tuple[Trial, int] = (OWN, 0)
@@ -47,9 +51,14 @@ class GradientCheck:
     def hint(self, index: int, dtype: torch.dtype, comparison: Comparison) -> str:
         if self._hints.get(index):
             return self._hints[index]
+        hint = ""
         if dtype.itemsize < 4 and comparison.errors_are_under(1.0):
-            return " If it is a sum over many rows, accumulate in float32, atomics and partial sums included."
-        return ""
+            hint += (
+                " If it is a sum over many rows, accumulate in float32, atomics and partial sums included."
+            )
+        if dtype.itemsize < 4 and self._has_kink:
+            hint += " What goes into a ReLU or a maximum must be rounded as in the reference, or not at all."
+        return hint
 
     def _precise_outputs(self) -> list[torch.Tensor]:
         """Empty where the reference does not run, or does not fit, in higher precision."""

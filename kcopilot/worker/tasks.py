@@ -22,6 +22,7 @@ from .source import TaskSource, resized
 
 WEIGHT_SEED = 42
 DROPS_OUT = (_DropoutNd, nn.RNNBase, nn.MultiheadAttention)
+_FEW_ELEMENTS = 64
 _CASTS = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
 
@@ -117,9 +118,7 @@ class Task:
         with blaming_the_task("get_inputs() ran"), self._seeded(seed):
             inputs = list(tree_map_only(torch.Tensor, self._place, self._drawn()))
             if plan := self.spec.plan:
-                inputs.append(
-                    [torch.randn(o["shape"], dtype=getattr(torch, o["dtype"])) for o in plan["outputs"]]
-                )
+                inputs.append([_output_gradient(out["shape"], out["dtype"]) for out in plan["outputs"]])
             return inputs
 
     def arguments(self, inputs: list[Any]) -> tuple[list[Any], Json]:
@@ -176,6 +175,14 @@ def switch_off_dropout(model: nn.Module) -> None:
     for module in model.modules():
         if isinstance(module, DROPS_OUT):
             module.eval()
+
+
+def _output_gradient(shape: list[int], dtype: str) -> torch.Tensor:
+    gradient = torch.randn(shape, dtype=getattr(torch, dtype))
+    if gradient.numel() < _FEW_ELEMENTS:
+        # A loss's one gradient scales all the others. Near zero it would hide any fault in them.
+        return gradient.sgn() * (0.75 + torch.rand_like(gradient) / 2)
+    return gradient
 
 
 def _recast(tensor: torch.Tensor, device: torch.device, dtype: torch.dtype | None) -> torch.Tensor:

@@ -110,7 +110,6 @@ def test_a_right_backward_pass_gets_a_verdict_and_a_time_for_each_workload(worke
 def test_verdict(worker, machine, source, verdict, says):
     evaluation = worker.on(TASK, machine, backward=True).evaluate(source)
     assert evaluation.verdict == verdict, f"{evaluation.message}\n{evaluation.log}"
-    print(evaluation.message)
     assert all(words in evaluation.message for words in says), evaluation.message
 
 

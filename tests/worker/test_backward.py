@@ -46,6 +46,12 @@ def test_a_task_without_gradients_is_refused():
         outline(training("x.argmax(-1)"))
 
 
+def test_the_gradient_of_a_loss_is_fresh_but_never_near_zero():
+    loaded = Reference(outline(training("x.sum()")).task.spec, CPU).task
+    drawn = [float(loaded.inputs(seed)[-1][0]) for seed in range(20)]
+    assert len(set(drawn)) == 20 and min(drawn) < 0 < max(drawn) and min(map(abs, drawn)) >= 0.75
+
+
 def run_graph(graph, leaves):
     values = {}
 
@@ -90,14 +96,14 @@ def test_the_backward_graph_gives_autograds_gradients_from_plain_operators(forwa
         torch.testing.assert_close(found, expected[gradient["name"]], rtol=1e-4, atol=1e-4)
 
 
-def passes(source, candidate_outputs):
-    """Whether each output of a candidate is accepted on the trial with mixed signs."""
+def passes(source, candidate_outputs, trial=SIGNED):
+    """Whether each output of a candidate is accepted."""
     sketch = outline(source)
     reference = Reference(sketch.task.spec, CPU)
-    tolerances = Calibration(reference, reference, sketch, None, None).tolerances[SIGNED]
+    tolerances = Calibration(reference, reference, sketch, None, None).tolerances[trial]
     check, accepted = GradientCheck(reference), []
-    check.begin(SIGNED, 7)
-    eager = tensors_in(reference.run(reference.draw(SIGNED, 7), 7))
+    check.begin(trial, 7)
+    eager = tensors_in(reference.run(reference.draw(trial, 7), 7))
     for index, (got, wanted) in enumerate(zip(candidate_outputs(reference), eager, strict=True)):
         got, comparison = got.to(wanted.dtype).flatten(), Comparison(wanted.shape, tolerances[index])
         comparison.add(got, check.expected(index, got, wanted.flatten(), 0, tolerances[index]), 0)
@@ -122,6 +128,13 @@ def test_gradients_more_precise_than_eagers_pass_and_scaled_ones_do_not(forward,
     precise = lambda reference: WideReference(reference, torch.float64).run(SIGNED, 7)
     assert all(passes(source, precise))
     assert passes(source, lambda reference: [1.5 * t for t in precise(reference)])[-2:] == [False, False]
+
+
+def test_a_backward_pass_from_a_saved_log_sum_exp_passes_on_large_inputs():
+    inputs, large = "torch.randn(512, 128), torch.randint(128, (512,))", Trial(True, 128)
+    spec = outline(training("(x.logsumexp(-1, True) - x.gather(1, y[:, None])).mean()", inputs)).task.spec
+    outputs = lambda reference: tensors_in(Reference(spec, CPU).run(reference.draw(large, 7), 7))
+    assert all(passes(training("nn.functional.cross_entropy(x, y)", inputs), outputs, large))
 
 
 def test_a_compiled_reference_gives_the_same_gradients_by_name():

@@ -8,10 +8,11 @@ import torch
 
 from kcopilot.worker.describe import describe, outline
 from kcopilot.worker.nearby import nearby_workload
-from kcopilot.worker.protocol import TaskError
+from kcopilot.worker.protocol import Rejection, TaskError
 from kcopilot.worker.reference import Reference
 from kcopilot.worker.small_sizes import excess, main_sizes, workload_sizes
 from kcopilot.worker.tasks import Task
+from kcopilot.worker.tour import _at_other_sizes
 from kcopilot.worker.trials import OWN, Trial
 from kcopilot.worker.workloads import describe_workloads, heaviest_first, outline_workloads
 from tests.worker.helpers import CPU, task
@@ -95,6 +96,12 @@ def test_sizes_given_with_set_shrink_too():
     """Or a large task would be calibrated in float64 at its full size."""
     source = task("x + 1", "torch.rand(shape)", constants="shape = 2, 2", sizes={"shape": [2**20, 1024]})
     assert excess(main_sizes(outline(source))) <= 1
+
+
+def test_only_a_real_stray_access_stays_a_crash_at_shrunk_sizes():
+    raised = Rejection("crashed", "IndexError: index 99 is out of bounds", log="Traceback")
+    stray = Rejection("crashed", "The kernel reads far away.", log="Traceback", out_of_bounds=True)
+    assert [_at_other_sizes(fault, [[8]]).verdict for fault in (raised, stray)] == ["unverified", "crashed"]
 
 
 def test_keywords_nested_inputs_and_dict_outputs_are_in_the_graph():
