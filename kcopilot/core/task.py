@@ -120,6 +120,9 @@ class TaskSpec(Record):
     """Empty unless the backward pass is judged."""
     backward_graph: Graph | None = None
     """From inputs, state and output gradients, recomputing the forward. Its output lists `gradients`."""
+    general_graph: Graph | None = None
+    """An axis of size 1 hides how it is used. This is the graph at a workload with fewer, if there is one."""
+    general_backward_graph: Graph | None = None
     bytes_moved: int
     """Inputs, parameters, outputs and gradients, each once. Like `flops`, a weighted mean over workloads."""
     flops: int

@@ -9,6 +9,7 @@ from .describe import Outline
 from .reference import Reference, WideReference
 from .tasks import span, tensors_in
 from .tolerance import (
+    FLOORS,
     LOOSEST,
     Tolerance,
     is_exact,
@@ -97,9 +98,9 @@ class Calibration:
         self.tolerances[trial] = []
         for index, (relative, scale) in enumerate(zip(self._relative(survey), survey.scales, strict=True)):
             if index >= self._sketch.first_gradient and index not in survey.noise:
-                # Large inputs look for overflow. A backward pass that starts from a saved log-sum-exp
-                # rightly loses precision in step with their size.
-                floor = relative_tolerance(self._sketch.outputs[index].dtype, 0.0, False, False)
+                # Large inputs look for overflow. A backward pass that starts from a log-sum-exp saved
+                # in float32 rightly loses precision in step with their size.
+                floor = FLOORS["fp64" if self._sketch.outputs[index].dtype == torch.float64 else "fp32"]
                 relative = max(relative, floor * trial.scale)
             capped = min(relative, LOOSEST)
             # No kernel can repeat rounding noise, so it need only keep its own as small.

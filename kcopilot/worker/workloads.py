@@ -75,9 +75,14 @@ def different_models(which: str) -> TaskError:
 
 def describe_workloads(workloads: list[Workload]) -> Json:
     """The fields of `core.task.TaskSpec`."""
-    spec = describe(heaviest_first(workloads)[0].sketch)
+    sketches = [workload.sketch for workload in heaviest_first(workloads)]
+    spec = describe(sketches[0])
     if not workloads[0].name:
         return spec
+    general = min(sketches, key=lambda sketch: sum(shape.count(1) for shape in sketch.shapes))
+    if general is not sketches[0]:
+        other = describe(general)
+        spec |= {f"general_{graph}": other[graph] for graph in ("graph", "backward_graph")}
     listed: list[Json] = [
         {"name": workload.name, "weight": workload.weight, "sizes": workload.sizes}
         | workload.sketch.summary()

@@ -59,6 +59,7 @@ def test_each_workload_is_stored_under_its_pass_until_a_later_verdict_replaces_i
     db = open_database(tmp_path / "k.db")
     options = SessionOptions(proposer="builtin", why="", steps=1, budget=8000)
     attempts = Attempts(db, create_session(db, Task(name="t", source=""), options))
+    db.execute("PRAGMA foreign_keys = OFF")  # No call proposed this attempt.
     attempts.add(
         Attempt(number=1, call=1, proposer="builtin", parent=None, idea="", source="", fingerprint="")
     )

@@ -34,6 +34,12 @@ def test_the_spec_is_of_the_heaviest_workload_with_the_costs_of_an_average_call(
     assert spec["bytes_moved"] == round(4 * 1024 * (2 * mean_rows + 2))
 
 
+def test_a_heaviest_workload_with_an_axis_of_one_comes_with_a_more_general_graph():
+    spec = describe_workloads(outline_workloads(listing({"seq": 2}, {"batch": 1}, backward=True)))
+    graphs = [spec[name] for name in ("graph", "general_graph", "general_backward_graph")]
+    assert [graph["nodes"][0]["results"][0]["shape"][:2] for graph in graphs] == [[1, 128], [4, 2], [4, 2]]
+
+
 @pytest.mark.parametrize(
     ("entries", "cause"),
     [
