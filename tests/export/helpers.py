@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 import torch
 
-from kcopilot.core.session import Session, SessionOptions
-from kcopilot.core.task import JudgeOptions, Task, TaskSpec
+from kcopilot.core.evaluation import Evaluation
+from kcopilot.core.hardware import TARGETS
+from kcopilot.core.session import Attempt, Session, SessionOptions
+from kcopilot.core.task import JudgeOptions, Machine, Task, TaskSpec
 from kcopilot.export.interface import Interface
 from kcopilot.export.package import package_name, write_package
 from kcopilot.worker.interface import interface
@@ -22,8 +24,7 @@ ROOT = Path(__file__).parents[2]
 DATA, VERDICTS = Path(__file__).parent / "data", ROOT / "tests" / "verdicts"
 
 
-def described(name, source, **judging):
-    judge = JudgeOptions(**judging)
+def described(source, judge):
     with torch.no_grad():
         workloads = outline_workloads(
             TaskSource(source, judge.precision, judge.sizes, backward=judge.backward)
@@ -35,12 +36,12 @@ def described(name, source, **judging):
     spec = TaskSpec(
         inputs=[], outputs=[], graph=None, bytes_moved=0, flops=0, arithmetic="fp32", workloads=listed
     )
-    options = SessionOptions(proposer="external", why="", steps=1, budget=1, judge=judge)
-    return Session(id=1, task=Task(name=name, source=source), options=options, status="finished"), spec, found
+    return spec, found
 
 
 def write(folder, name, task, kernel, **judging):
-    session, spec, found = described(name, task, **judging)
+    session, _ = finished(Task(name=name, source=task), kernel, **judging)
+    spec, found = described(task, session.options.judge)
     for path, text in write_package(session, spec, found, kernel, folder).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text)
@@ -70,3 +71,28 @@ def run_its_tests(folder, on_gpu=False):
         text=True,
     )
     assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout[-6000:] + done.stderr[-2000:]
+
+
+def verdict_files(task, candidate):
+    return (VERDICTS / "tasks" / f"{task}.py").read_text(), (
+        VERDICTS / "candidates" / f"{candidate}.py"
+    ).read_text()
+
+
+def finished(task, source, timing=None, idea="Fuse it", **judging):
+    """A session, and the lineage of its one correct attempt."""
+    task = task if isinstance(task, Task) else Task(name="layer", source=task)
+    options = SessionOptions(proposer="external", why="", steps=1, budget=1, judge=JudgeOptions(**judging))
+    machine = Machine(source="estimated", gpu=TARGETS["H100"], torch="2.11.0", triton="3.6.0")
+    evaluation = Evaluation(verdict="correct", message="", checked_on="interpreter", timing=timing)
+    attempt = Attempt(
+        number=1,
+        call=1,
+        proposer="external",
+        parent=None,
+        idea=idea,
+        source=source,
+        fingerprint="",
+        evaluation=evaluation,
+    )
+    return Session(id=1, task=task, options=options, status="finished", machine=machine), [attempt]
