@@ -166,6 +166,8 @@ class Campaign:
 
     def _say_what_is_next(self) -> None:
         histories = self._histories()
+        for session in (history.session for history in histories if history.session.status == "failed"):
+            print(f"Session {session.id} failed, and the next `evaluate` tries it again: {session.reason}")
         prompts = sum(len(history.open_prompts) for history in histories)
         pending = sum(map(_needs_a_worker, histories))
         finished = sum(history.session.status == "finished" for history in histories)

@@ -14,7 +14,8 @@ from kcopilot.store.sessions import SessionStore
 
 EvaluatorFactory = Callable[[Task, JudgeOptions], Evaluator]
 Sites = Callable[[], list[tuple[str, EvaluatorFactory]]]
-"""Finds the sites, with their names. It may take seconds."""
+"""Finds the sites, with their names. It may take minutes."""
+_POLL_SECONDS = 0.05
 
 
 class Bench:
@@ -45,7 +46,7 @@ class Bench:
             raise DeferredError
         if self._found is None:
             store.events.add("stage", "open")
-            self._spare = self._sites()
+            self._spare = self._find(self._sites)
         while self._found is None:
             evaluator = self._make(store)
             try:
@@ -118,6 +119,16 @@ class Bench:
         """Once no errand runs: closes it so that it can be opened anew."""
         self.close()
         self._idle, self._spare, self._found, self.is_adopted = [], [], None, False
+
+    def _find(self, sites: Sites) -> list[tuple[str, EvaluatorFactory]]:
+        """A host that does not answer cannot be hurried, so a stop abandons the search instead."""
+        search = Errands()
+        found: list[tuple[str, EvaluatorFactory]] = []
+        search.start(sites, lambda outcome: found.extend(outcome.result()))
+        while not search.collect(_POLL_SECONDS):
+            if self._stop.is_set():
+                raise StoppedError
+        return found
 
     def _make(self, store: SessionStore) -> Evaluator:
         name, factory = self._spare.pop(0)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from kcopilot.agent.history import History
 from kcopilot.agent.prompts import Prompt
 from kcopilot.agent.situation import situation_at
+from kcopilot.agent.sweeping import SWEPT_SKILLS, is_left_to_sweeps
 from kcopilot.core.errors import UserError
 from kcopilot.core.memory import Situation, SkillChoice
 from kcopilot.core.session import CRITICS, Briefing, Plan
@@ -54,6 +55,7 @@ class Briefer:
                 options.budget,
                 prompt.render,
                 skill=plan.skill,
+                leave_out=self._of_no_use(plan, choices),
                 model=options.model.for_role(plan.role).name if options.model else None,
             ).model_copy(update={"role": plan.role})
             stable = prompt.stable_length(working_set.text)
@@ -63,6 +65,16 @@ class Briefer:
             briefing.model_copy(update={"working_set": working_set, "stable": stable}),
             self.request(plan).model_copy(update={"prompt": working_set.text, "stable": stable}),
         )
+
+    def _of_no_use(self, plan: Plan, choices: list[SkillChoice]) -> dict[str, str]:
+        """The skills whose cards this role could not act on, and why."""
+        if plan.follows or plan.forced:
+            unusable = dict.fromkeys((choice.id for choice in choices), "the skill is decided")
+        elif plan.starts_an_idea and is_left_to_sweeps(self._history, plan):
+            unusable = dict.fromkeys(SWEPT_SKILLS, "launch parameters are swept without a model")
+        else:
+            return {}
+        return {skill: why for skill, why in unusable.items() if skill != plan.skill}
 
     def _audit(self, plan: Plan) -> tuple[Situation, list[SkillChoice]]:
         key = (plan.parent, plan.repairs)

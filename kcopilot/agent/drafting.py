@@ -10,8 +10,8 @@ from kcopilot.proposers.protocol import Proposer
 
 GOOD_PARENT = 0.8
 """The share of the best generated kernel's speed at which another is still worth going back to."""
-MOST_SEEDS = 8
-SEED_PATIENCE = 3
+MOST_SEEDS = 12
+SEED_PATIENCE = 4
 """Seeding ends after this many drafts in a row without a gain."""
 
 

@@ -7,7 +7,7 @@ from kcopilot.agent.drafting import Drafting
 from kcopilot.agent.history import MAX_REPAIRS, History
 from kcopilot.agent.population import Choice, choose_parent
 from kcopilot.agent.situation import situation_at
-from kcopilot.agent.sweeping import SWEPT_SKILLS
+from kcopilot.agent.sweeping import SWEPT_SKILLS, is_left_to_sweeps
 from kcopilot.core.facts import Role
 from kcopilot.core.session import CRITICS, Attempt, Briefing, Call, Plan, ProposerName
 from kcopilot.memory.memory import Memory
@@ -192,7 +192,7 @@ class Planner:
             return None
         tried = {child.skill for child in history.children(plan.parent)}
         tried |= {call.plan.skill for call in history.in_flight if call.plan.parent == plan.parent}
-        if plan.parent and history.sweep_of(plan.parent):
+        if is_left_to_sweeps(history, plan):
             tried |= SWEPT_SKILLS
         return next((c.id for c in self._briefer.choices(plan) if c.eligible and c.id not in tried), None)
 

@@ -9,7 +9,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from kcopilot.agent.history import History
 from kcopilot.agent.population import population
-from kcopilot.agent.sweeping import SWEPT_SKILLS
+from kcopilot.agent.sweeping import SWEPT_SKILLS, is_left_to_sweeps
 from kcopilot.analysis.diagnosis import STATES
 from kcopilot.core.errors import UserError
 from kcopilot.core.memory import Entry, Evidence, Situation, SkillChoice
@@ -42,7 +42,8 @@ class Prompt:
         self._leading = history.call(plan.follows)
         self._environment = _environment(*search_path("prompts"))
         swept = history.sweep_of(plan.parent) if plan.parent else None
-        barred = SWEPT_SKILLS if swept else frozenset()
+        is_tuned = is_left_to_sweeps(history, plan)
+        barred = SWEPT_SKILLS if is_tuned else frozenset()
         eligible = [
             c for c in choices if c.eligible and situation.use_memory and (c.pinned or c.id not in barred)
         ]
@@ -58,6 +59,7 @@ class Prompt:
             "failure": self._failure,
             "leader": history.leader,
             "swept": swept,
+            "is_tuned": is_tuned,
             "prepared": history.untuned(self._parent).prepares if self._parent else "",
             "skills": sorted(eligible, key=lambda choice: choice.id != plan.skill)[:_SKILLS_LISTED],
             "forced": next((choice for choice in choices if plan.forced and choice.id == plan.skill), None),

@@ -108,6 +108,9 @@ class Steering:
                     self._store.set_status("running")
                 case "confirm_calls" if history.awaits_confirmation and not command.value:
                     self._store.set_status("running")
+                case "hint" if command.text and session.options.proposer == "builtin":
+                    notice = "The built-in proposer reads no hints. Force or pin a skill to steer it."
+                    self._store.events.add("notice", notice)
                 case "submit":
                     add_submission(self._store, command.text, command.value)
             if session.status == "finished" and commands[-1].kind == "more_steps":

@@ -11,7 +11,7 @@ from kcopilot.agent.history import History
 from kcopilot.analysis.fingerprint import fingerprint
 from kcopilot.core.evaluation import Evaluation, Timing, Verdict
 from kcopilot.core.record import Record
-from kcopilot.core.session import Attempt, Call
+from kcopilot.core.session import Attempt, Call, Plan
 from kcopilot.proposers.sweep import find_knobs, rewrite
 
 MOST_TRIALS = {"measured": 12, "estimated": 4}
@@ -68,7 +68,8 @@ class Sweep:
         """A neighbour of the best so far: further the way that last paid, then the slowest kernel's."""
         assert self.base.timing and self.base.evaluation
         trials, winner = self.record.trials, self.winner
-        if len(trials) >= MOST_TRIALS[self.base.timing.source]:
+        has_hung = any(trial.verdict == Verdict.TIMEOUT for trial in trials)
+        if has_hung or len(trials) >= MOST_TRIALS[self.base.timing.source]:
             return None
         best = winner.values if winner else {}
         profile = self.base.evaluation.profile
@@ -104,6 +105,14 @@ class Sweep:
 
 def describe(values: dict[str, int]) -> str:
     return ", ".join(f"{name}={value}" for name, value in values.items())
+
+
+def is_left_to_sweeps(history: History, plan: Plan) -> bool:
+    """Whether the parent's launch has been tuned without a model, by a sweep or by the built-in proposer."""
+    parent = history.attempt(plan.parent)
+    if parent is None or plan.proposer == "builtin" or not history.session.options.sweep:
+        return False
+    return parent.proposer == "builtin" or history.sweep_of(parent.number) is not None
 
 
 def awaits_sweep(history: History, attempt: Attempt) -> bool:

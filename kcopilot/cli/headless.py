@@ -98,4 +98,6 @@ def _summary(history: History, database: Path) -> list[str]:
         lines.append(f"Read it with `kcopilot prompt {which}` and answer with `kcopilot reply {which} FILE`.")
     elif session.status != "finished":
         lines.append(f"Carry on with: kcopilot resume {which}")
+    if session.status == "waiting" and history.unjudged:
+        lines.append(f"Attempt #{history.unjudged.number} is evaluated by: kcopilot resume {which}")
     return lines

@@ -20,7 +20,6 @@ _STAGES = {
     "profile": "profiling",
     "remeasure": "measuring again",
     "sweep": "trying other launch parameters",
-    "reconnecting": "reconnecting",
     "ncu": "running Nsight Compute",
     "baseline": "waiting for torch.compile",
 }
@@ -58,6 +57,8 @@ class Progress:
         match event.kind:
             case "opened":
                 self._say(event.text)
+            case "stage" if event.text == "reconnecting":
+                self._say("The connection to the worker was lost; reconnecting.", "yellow")
             case "stage":
                 self._spinner.update(Text(_STAGES.get(event.text, event.text)))
             case "call" if event.data["proposer"] == "claude":

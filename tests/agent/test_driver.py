@@ -20,6 +20,7 @@ from tests.agent.helpers import Lab
 view = Lab(pathlib.Path(sys.argv[1]), proposer="claude", base_url=sys.argv[2]).view
 assert view.history().session.spec is None and view.preview() is None
 assert not {"torch", "triton", "anthropic", "textual"} & set(sys.modules)
+assert "numpy" not in sys.modules
 """
 
 

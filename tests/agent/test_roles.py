@@ -27,7 +27,7 @@ def test_a_plan_is_carried_out_and_its_outcome_set_against_it(external):
     optimiser = lab.prompt()
     assert (optimiser.role, len(history.steps), lab.rig.count("open")) == ("optimiser", 1, opened)
     assert "Stream past the cache" in optimiser.text
-    assert "cache-hints" in optimiser.included
+    assert [entry for entry in optimiser.included if lab.memory.get(entry).kind == "skill"] == ["cache-hints"]
     assert "Useful bandwidth" not in optimiser.text
 
     attempt = lab.answer(candidate(0.4)).latest

@@ -90,7 +90,7 @@ def test_a_sweep_climbs_to_the_best_launch_and_costs_no_step(external):
     assert [source for name, source in lab.rig.log if name == "deepen"] == [launch(1024, 8)]
     assert lab.view.preview().plan.parent == 2
     assert "kernel.BLOCK=1024" in lab.prompt().text
-    assert "- tune-warps" not in lab.prompt().text
+    assert "tune-warps" not in lab.prompt().text
 
 
 @pytest.mark.parametrize("source", MOST_TRIALS)
@@ -99,6 +99,11 @@ def test_a_sweep_is_bounded(external, source):
     history = lab.answer(launch(1))
     assert history.best.source == launch(2 ** MOST_TRIALS[source])
     assert lab.rig.count("evaluate") == MOST_TRIALS[source] + 2
+
+
+def test_a_sweep_ends_at_a_timeout(external):
+    lab = external(Rig("measured", timer=lambda source: 0.5 if source == launch() else "timeout"))
+    assert (lab.answer(launch()).best.number, lab.rig.count("evaluate")) == (1, 2)
 
 
 def test_a_sweep_that_finds_nothing_adds_no_attempt_and_can_be_turned_off(external):

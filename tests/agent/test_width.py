@@ -125,6 +125,16 @@ def test_sites_work_at_once_and_the_best_is_right_whichever_ends_first(external)
     assert (lab.view.history().best.number, slow.count("evaluate"), quick.count("evaluate")) == (1, 1, 1)
 
 
+def test_a_stop_does_not_wait_for_a_host_that_does_not_answer(lab, monkeypatch):
+    asked, answered = threading.Event(), threading.Event()
+    monkeypatch.setattr("kcopilot.agent.driver.find_sites", lambda _: asked.set() or (answered.wait() and []))
+    made = lab()
+    with Driver(made.db, made.id):
+        asked.wait()
+    answered.set()
+    assert made.status() == "paused"
+
+
 def test_a_lost_site_hands_its_work_to_one_with_the_same_gpu(lab):
     lost, other, same = Rig(lost=True), Rig(gpu="A100"), Rig()
     made = lab([lost, other, same], steps=2)

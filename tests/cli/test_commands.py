@@ -165,6 +165,27 @@ def test_an_external_session_from_start_to_finish(kcopilot, rig, task, tmp_path)
     assert (ended["status"], ended["best"]["attempt"]) == ("finished", 2)
 
 
+def test_several_prompts_from_a_kernel_of_ones_own(kcopilot, rig, task, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(candidate())
+    started = kcopilot("run", task, "--proposer", "external", "--start", file, "--width", 2, "--json").json
+    assert (started["status"], started["best"]["attempt"]) == ("waiting", 1)
+    first, second = kcopilot("prompt", 1, "--all", "--json").json
+    assert kcopilot("prompt", 1, "--json").json == first
+
+    file.write_text("Idea: stream it")
+    assert (
+        kcopilot("reply", 1, file, "--prompt", second["id"], "--defer", "--json").json["status"] == "waiting"
+    )
+    assert [each["role"] for each in kcopilot("prompt", 1, "--all", "--json").json] == [
+        "planner",
+        "optimiser",
+    ]
+    assert rig.count("open") == 1
+    kcopilot("resume", 1, "--width", 3, "--frugal")
+    assert kcopilot("prompt", 1, "--all").out.count("===== Prompt ") == 3
+
+
 def test_a_reply_is_evaluated_by_the_driver_that_holds_the_session(kcopilot, rig, task, db, tmp_path):
     kcopilot("run", task, "--proposer", "external", "--no-seed")
     (tmp_path / "a.py").write_text(candidate())
@@ -193,6 +214,7 @@ def test_a_failed_run_exits_with_1_and_says_how_to_go_on(kcopilot, rig, task, se
         ("run {dir}/broken.py", "syntax error on line 1"),
         ("run no_such_example", "softmax"),
         ("run {task} --steps 0", "--steps"),
+        ("run {task} --start {dir}/absent.py", "start file"),
         ("run {task} --set n", "--set"),
         ("run {task} --proposer claude", "ANTHROPIC_API_KEY"),
         ("run {task} --language cuda", "Triton only"),
