@@ -8,9 +8,11 @@ import torch
 from .describe import Outline
 from .reference import Reference, WideReference
 from .tasks import span, tensors_in
+from .tf32 import Tf32Operands
 from .tolerance import (
     FLOORS,
     LOOSEST,
+    REDUCED_PRECISION_MARGIN,
     Tolerance,
     is_exact,
     largest_error,
@@ -117,7 +119,20 @@ class Calibration:
         if self._small is not self._reference:
             small = self._observe(self._small, trial)
             survey.errors, survey.noise = small.errors, small.noise
+        if self._sketch.arithmetic == "tf32" and self._small.task.device.type == "cpu":
+            # This only loosens, and at most to the ceiling: the CPU's own reference is as sound as before.
+            rounded = self._tf32_errors(trial, survey.scales)
+            most = LOOSEST / REDUCED_PRECISION_MARGIN
+            survey.errors = [max(own, min(e, most)) for own, e in zip(survey.errors, rounded, strict=True)]
         return survey
+
+    def _tf32_errors(self, trial: Trial, scales: list[float]) -> list[float]:
+        """How far TF32, which the reference would use on a GPU, moves each output."""
+        plain = tensors_in(self._small.run(self._small.draw(trial, 0), 0))
+        inputs = self._small.draw(trial, 0)
+        with Tf32Operands():
+            rounded = tensors_in(self._small.run(inputs, 0))
+        return [largest_error(*each) for each in zip(rounded, plain, scales, strict=True)]
 
     def _observe(self, reference: Reference, trial: Trial) -> _Survey:
         survey = _Survey()

@@ -105,6 +105,12 @@ def test_tolerance_follows_the_scale_of_the_output_and_the_error_of_the_referenc
     assert cancelling.rtol > 10 * tiny.rtol
 
 
+def test_without_a_gpu_the_tolerance_allows_for_the_tf32_that_a_convolution_would_use():
+    layer = "nn.Sequential(nn.Conv2d(8, 8, 3), nn.BatchNorm2d(8))"
+    calibration = calibrated(task("self.layer(x)", "torch.rand(4, 8, 16, 16) + 4", layer))
+    assert calibration.well_conditioned and 0.01 < calibration.tolerances[OWN][0].rtol < 0.1
+
+
 def test_a_degenerate_reference_is_named():
     assert "degenerate" in calibrated(task("x - x")).notes[0]
     assert calibrated(task("x + x")).notes == []
