@@ -130,7 +130,7 @@ class Calibration:
         """How far TF32, which the reference would use on a GPU, moves each output."""
         plain = tensors_in(self._small.run(self._small.draw(trial, 0), 0))
         inputs = self._small.draw(trial, 0)
-        with Tf32Operands():
+        with Tf32Operands():  # type: ignore[no-untyped-call]
             rounded = tensors_in(self._small.run(inputs, 0))
         return [largest_error(*each) for each in zip(rounded, plain, scales, strict=True)]
 

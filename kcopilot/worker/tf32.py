@@ -23,5 +23,5 @@ class Tf32Operands(TorchDispatchMode):
 def _rounded(tensor: torch.Tensor) -> torch.Tensor:
     if tensor.dtype != torch.float32:
         return tensor
-    bits = tensor.view(torch.int32) + 2 ** (_DROPPED_BITS - 1)
+    bits: torch.Tensor = tensor.view(torch.int32) + 2 ** (_DROPPED_BITS - 1)
     return bits.bitwise_and_(-(2**_DROPPED_BITS)).view(torch.float32)
