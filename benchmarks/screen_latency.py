@@ -6,7 +6,8 @@ The real command runs in a pseudo-terminal. Its store holds one real attempt cop
 10,000 memory entries. The worker is meanwhile kept busy on a core by a candidate that never returns.
 A key counts as answered when the text that it should bring up has reached the terminal.
 
-Wall times need a quiet machine. CPU times, of all the screen's threads, do not.
+Wall times need a quiet machine. CPU times depend less on one: those of all the screen's threads, which
+include whatever is packed in the background meanwhile, and those of the thread that draws.
 """
 
 import argparse
@@ -58,6 +59,8 @@ KEY_SECONDS_APART = 0.25
 class Lapse(NamedTuple):
     wall_ms: float
     cpu_ms: float
+    drawing_ms: float
+    """The CPU time of the one thread that takes keys and draws."""
 
 
 def stock(database: Path, attempts: int, entries: int) -> None:
@@ -107,7 +110,7 @@ class Terminal:
         self._master, slave = pty.openpty()
         termios.tcsetwinsize(slave, size[::-1])
         self._output = b""
-        self._since = Lapse(time.perf_counter() * 1000, 0.0)
+        self._since = Lapse(time.perf_counter() * 1000, 0.0, 0.0)
         environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
         command = [sys.executable, "-m", "kcopilot", *arguments]
         self._process = subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave, env=environment)
@@ -148,8 +151,10 @@ class Terminal:
         return True
 
     def _now(self) -> Lapse:
-        # Linux numbers a process's CPU clock after its id.
-        return Lapse(time.perf_counter() * 1000, time.clock_gettime(~self._process.pid << 3 | 2) * 1000)
+        pid = self._process.pid
+        cpu = time.clock_gettime(~pid << 3 | 2)  # Linux numbers a process's CPU clock after its id.
+        drawing_ns = int(Path(f"/proc/{pid}/schedstat").read_text().split()[0])
+        return Lapse(time.perf_counter() * 1000, cpu * 1000, drawing_ns / 1e6)
 
 
 def tour(newest: int) -> Iterator[tuple[str, str, str]]:
@@ -203,7 +208,7 @@ def measure(stocked: Path, folder: Path, options: argparse.Namespace) -> None:
                 for _ in range(options.tours):
                     for purpose, key, answer in tour(options.attempts + 1):
                         keys[purpose].append(terminal.press(key, answer))
-    print(f"{'':<28}{'count':>5}  {'wall ms: p50, p95':>14}  {'CPU ms: p50, p95':>14}")
+    print(f"{'ms: p50, p95':<28}{'count':>5}  {'wall':>14}    {'CPU':>14}    {'CPU, drawing':>14}")
     for name, lapses in (starts | keys).items():
         report(name, lapses)
     if keys:

@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import signal
 import sys
 
@@ -10,6 +11,8 @@ def main() -> None:
         # Exit by unwinding, as Ctrl-C does, so that workers are stopped. What nohup ignores stays ignored.
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda received, _: sys.exit(128 + received))
+    # Imports make many objects and little garbage: collecting as often as usual slows every start.
+    gc.set_threshold(50_000)
     try:
         from kcopilot.cli.app import execute
 

@@ -11,7 +11,7 @@ from textual.screen import Screen
 
 from kcopilot.core.errors import UserError
 from kcopilot.core.settings import Settings
-from kcopilot.tui import themes
+from kcopilot.tui import pacing, themes
 from kcopilot.tui.board_screen import BoardScreen, Outcome
 from kcopilot.tui.figures import counted
 from kcopilot.tui.keys import commands
@@ -56,12 +56,14 @@ class CopilotApp(App[UserError]):
         self._first = (opening, session, lesson)
         self._settings = settings
         self._evaluator = evaluator
+        self._sweeper = pacing.Sweeper()
         self._picker: Picker | None = None
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = themes.COLOURLESS if self.no_color else themes.remembered()
 
     def on_mount(self) -> None:
+        self.set_interval(pacing.CHECK_SECONDS, self._sweeper.sweep_if_quiet)
         opening, session, lesson = self._first
         if opening == "course":
             self.open_course(lesson)
@@ -89,7 +91,9 @@ class CopilotApp(App[UserError]):
         self.push_screen(CourseScreen(self._settings, lesson=lesson), lambda _: self._show_picker())
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Paste):
+        if isinstance(event, events.InputEvent):
+            self._sweeper.note_input()
+        elif isinstance(event, events.Paste):
             # A field would send what it holds to the terminal as it is.
             event.text = plain(event.text.replace("\r\n", "\n").replace("\r", "\n"))
         await super().on_event(event)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from kcopilot.tui.live.follower import Follower
@@ -17,6 +16,7 @@ from kcopilot.tui.panes.memory import MemoryPane
 from kcopilot.tui.panes.pane import Pane
 from kcopilot.tui.panes.profile import ProfilePane, profile_in_a_line
 from kcopilot.tui.text import ACCENT, MUTED, first_that_fits, line, spread
+from kcopilot.tui.widgets.frames import Row, Stack
 from kcopilot.tui.widgets.keybar import clickable
 from kcopilot.tui.widgets.page import Page
 
@@ -31,21 +31,21 @@ PANES: tuple[Callable[[int, Follower], Pane], ...] = (
 )
 
 
-class Board(Vertical):
+class Board(Stack):
     def __init__(self, follower: Follower) -> None:
         super().__init__()
         self.panes: list[Pane] = [kind(number, follower) for number, kind in enumerate(PANES, start=1)]
         self.current = self.panes[0]
         self.zoomed = False
         self.cramped = False
-        self._sides = [Vertical(*self.panes[:3], id="left"), Vertical(*self.panes[3:], id="right")]
+        self._sides = [Stack(*self.panes[:3], id="left"), Stack(*self.panes[3:], id="right")]
         self._tabs = Page(id="tabs", focusable=False)
         self._strip = Page(id="strip", focusable=False)
         self._snapshot: Snapshot | None = None
 
     def compose(self) -> ComposeResult:
         yield self._tabs
-        yield Horizontal(*self._sides)
+        yield Row(*self._sides)
         yield self._strip
 
     def show(self, snapshot: Snapshot) -> None:

@@ -48,6 +48,7 @@ BACK = Binding("escape", "back", "back", tooltip="Leave the zoom, or follow the 
 
 class BoardScreen(Screen[Outcome]):
     AUTO_FOCUS = "#code"
+    BLANK = True
 
     def __init__(self, follower: Follower) -> None:
         super().__init__()
@@ -55,19 +56,16 @@ class BoardScreen(Screen[Outcome]):
         self.board = Board(follower)
         self.snapshot: Snapshot | None = None
         self._header = Header()
-        self._keybar = KeyBar()
+        self.keybar = KeyBar()
         self._leaving = False
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, self.board, self._keybar)
+        yield from (self._header, self.board, self.keybar)
 
     def on_mount(self) -> None:
         self.board.fit(*self.app.size)
         # Reading a long session would hold up the first frame.
-        self.call_after_refresh(self.begin)
-
-    def begin(self) -> None:
-        self.run_worker(self.follower.follow(self))
+        self.call_after_refresh(lambda: self.run_worker(self.follower.follow(self)))
 
     async def on_unmount(self) -> None:
         await self.follower.close()
@@ -209,7 +207,7 @@ class BoardScreen(Screen[Outcome]):
                 self.show_error(error)
             else:
                 if confirmation:
-                    self.notify(confirmation, timeout=3)
+                    self.keybar.flash(confirmation)
 
         self.run_worker(attempt())
 

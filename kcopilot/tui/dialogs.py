@@ -6,7 +6,9 @@ from typing import ClassVar, NamedTuple, TypeVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.geometry import Region
 from textual.screen import ModalScreen
+from textual.strip import Strip
 from textual.widgets import Input, Static
 
 from kcopilot.tui.errors import describe_error
@@ -66,6 +68,16 @@ class Question(ModalScreen[Answer]):
             box.border_subtitle = line(self.KEYS)
             yield from self.fields()
             yield self._hint
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """The screen beneath, as it is. Textual would draw it anew in order to tint it, at every key."""
+        beneath = (
+            self.app.screen_stack[max(self.app.screen_stack.index(self) - 1, 0)] if self.is_active else self
+        )
+        if beneath is self or beneath.size != self.size:
+            return super().render_lines(crop)
+        rows = beneath._compositor.render_strips()[crop.y : crop.bottom]
+        return [row.crop(crop.x, crop.right) for row in rows]
 
     def fields(self) -> ComposeResult:
         yield self._input

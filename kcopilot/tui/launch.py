@@ -10,6 +10,7 @@ from kcopilot.agent import View, advise, list_sessions
 from kcopilot.core.errors import UserError
 from kcopilot.core.settings import Settings, load_settings
 from kcopilot.tui.app import CopilotApp
+from kcopilot.tui.pacing import favour_the_screen
 from kcopilot.tui.text import plain
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
@@ -33,6 +34,7 @@ def course(settings: Settings, lesson: str | None) -> None:
 
 
 def _show(settings: Settings, app: CopilotApp) -> None:
+    favour_the_screen()
     if error := asyncio.run(_run(app)):
         raise error
     if app.session is not None:

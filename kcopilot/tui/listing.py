@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any, Literal
 
-from pygments.lexers import get_lexer_by_name  # type: ignore[import-untyped]
 from pygments.token import Token  # type: ignore[import-untyped]
 from textual.content import Content, Span
 
@@ -107,4 +106,6 @@ def _python_tokens(code: str) -> Iterator[tuple[Any, str]]:
 
 
 def _tokens(code: str, language: str) -> Iterator[tuple[Any, str]]:
+    from pygments.lexers import get_lexer_by_name  # type: ignore[import-untyped]  # No first frame needs it.
+
     return ((kind, piece) for _, kind, piece in get_lexer_by_name(language).get_tokens_unprocessed(code))

@@ -14,6 +14,7 @@ from kcopilot.tui.answers import AnswerReader, AssemblyReader, questions_about
 from kcopilot.tui.board_screen import BACK, LOOKING, SAVE, BoardScreen
 from kcopilot.tui.dialogs import Chooser, Option, Question
 from kcopilot.tui.live.link import Link
+from kcopilot.tui.live.snapshot import Snapshot
 from kcopilot.tui.panes.memory import MemoryPane
 from kcopilot.tui.panes.profile import ProfilePane
 from kcopilot.tui.text import GOOD, MUTED, WARN, line
@@ -52,14 +53,16 @@ class SessionScreen(BoardScreen):
         """Without `drive`, nothing runs until a key asks for it."""
         super().__init__(link)
         self.link = link
-        self._drive = drive
+        self._drive = link.about_to_drive = drive
         self._unsent: dict[int | None, str] = {}
         """Edits that were refused, by their parent. The editor opens on them again."""
 
-    def begin(self) -> None:
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        super().show_snapshot(snapshot)
         if self._drive:
-            self.in_background(self.link.drive())
-        super().begin()
+            # Only now, so that loading the loop does not keep the panes empty.
+            self._drive = False
+            self.call_after_refresh(lambda: self.in_background(self.link.drive()))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         snapshot, shown = self.snapshot, self.shown
@@ -148,7 +151,7 @@ class SessionScreen(BoardScreen):
             self.show_error(error)
             return
         if edited is None:
-            self.notify("Nothing was changed, so there is nothing to judge.", timeout=3)
+            self.keybar.flash("Nothing was changed, so there is nothing to judge.")
             return
 
         async def submit() -> None:
@@ -221,7 +224,7 @@ class SessionScreen(BoardScreen):
     def action_undo(self) -> None:
         async def undo() -> None:
             undone = await self.link.undo()
-            self.notify(f"Undid: {undone}" if undone else "There is nothing to undo.", timeout=3)
+            self.keybar.flash(f"Undid: {undone}" if undone else "There is nothing to undo.")
 
         self.in_background(undo())
 

@@ -20,6 +20,7 @@ GOOD, BAD, WARN, ACCENT, MUTED = "$success", "$error", "$warning", "$primary", "
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NARROWEST = 8
 _LONGEST_LINE = 2_000
+_LONGEST_WRAPPED = 20_000
 LONGEST_TEXT = 400_000
 
 
@@ -77,7 +78,7 @@ def paragraph(*parts: Part, lead: Part = "") -> Block:
     def rows(width: int) -> Iterator[Content]:
         prefix = line(lead)
         room = max(width - prefix.cell_length, _NARROWEST)
-        for whole in text(*parts).split(allow_blank=True):
+        for whole in _lines(parts):
             for row in [whole] if whole.cell_length <= room else whole.wrap(room):
                 yield prefix + row
                 prefix = Content.blank(prefix.cell_length)
@@ -104,6 +105,13 @@ def heading(title: str) -> Block:
 
 def blank(width: int) -> list[Content]:
     return [Content()]
+
+
+def _lines(parts: tuple[Part, ...]) -> Iterator[Content]:
+    """A lone text is made line by line, so that the first rows of a long one cost no more than themselves."""
+    if len(parts) == 1 and isinstance(parts[0], str):
+        return (text(shorten(row, _LONGEST_WRAPPED)) for row in clip(parts[0]).split("\n"))
+    return iter(text(*parts).split(allow_blank=True))
 
 
 def _assembled(parts: tuple[Part, ...], clean: Callable[[str], str]) -> Content:

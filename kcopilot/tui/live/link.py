@@ -35,6 +35,8 @@ class Link(Follower):
         self, database: Path, session: int, where: SiteOptions, evaluator: "EvaluatorFactory | None" = None
     ) -> None:
         super().__init__(database, session, View)
+        self.about_to_drive = False
+        """While this is set, a running session without a driver does not read as paused."""
         self._where = where
         self._evaluator = evaluator
         self._packing = ViewThread(lambda: View(database, session))
@@ -45,8 +47,8 @@ class Link(Follower):
         # These belong to the reading thread.
         self._observer: Observer | None = None
         self._driver: Driver | None = None
-        # This belongs to the packing thread.
-        self._previewed: object = None
+        # This is written by the packing thread.
+        self._previewed: tuple[object, Briefing | None] = (None, None)
 
     # Following
 
@@ -78,7 +80,9 @@ class Link(Follower):
     def _observe(self, view: View, interest: Interest) -> tuple[Snapshot, list[Event], Exception | None]:
         self._observer = self._observer or Observer(view)
         driver = self._driver
-        snapshot, news = self._observer.read(interest, self._preview, bool(driver and driver.alive))
+        snapshot, news = self._observer.read(
+            interest, self._preview, self.about_to_drive or bool(driver and driver.alive)
+        )
         return snapshot, news, driver.error if driver else None
 
     def _deliver(self, event: Event, audience: Audience) -> None:
@@ -102,21 +106,21 @@ class Link(Follower):
             self._stir()
 
     def _fresh_preview(self, view: View) -> Briefing | None:
-        """None when nothing that it depends on has changed. Text that is streaming in does not count."""
-        history = view.history()
-        calls = [call.state for call in history.calls]
-        inputs = (history.session, history.attempts, calls, view.memory.revision())
-        if inputs == self._previewed:
+        """None when nothing that it depends on has changed."""
+        inputs = _inputs_of_a_prompt(view)
+        if inputs == self._previewed[0]:
             return None
-        preview = view.preview()
-        self._previewed = inputs
-        return preview
+        self._previewed = (inputs, view.preview())
+        return self._previewed[1]
 
     # Steering
 
     async def drive(self) -> None:
         """Runs the session in this process, unless another one does."""
-        await self._do(self._start_driver)
+        try:
+            await self._do(self._start_driver)
+        finally:
+            self.about_to_drive = False
 
     async def send(self, kind: CommandKind, value: int | None = None, text: str = "") -> None:
         def send(view: View) -> None:
@@ -143,7 +147,7 @@ class Link(Follower):
         """Pins and evictions hold for this session. A pin that the budget has no room for is refused."""
 
         def act(view: View) -> None:
-            room = view.room_for_pins() if action == "pin" else None
+            room = self._room_for_pins(view) if action == "pin" else None
             view.memory.act(action, entry, session=self.session, room=room)
 
         await self._do(act)
@@ -157,6 +161,13 @@ class Link(Follower):
 
     async def undo(self) -> str | None:
         return await self._do(lambda view: view.memory.undo(self.session))
+
+    def _room_for_pins(self, view: View) -> int | None:
+        """From the prompt that is already packed, unless that is out of date."""
+        inputs, preview = self._previewed
+        if preview and preview.working_set and inputs == _inputs_of_a_prompt(view):
+            return preview.working_set.pin_room
+        return view.room_for_pins()
 
     def _start_driver(self, view: View) -> None:
         from kcopilot.agent.driver import Driver  # It brings the whole loop, which no first frame needs.
@@ -172,3 +183,9 @@ class Link(Follower):
     def _stop_driver(self) -> None:
         if self._driver:
             self._driver.stop()
+
+
+def _inputs_of_a_prompt(view: View) -> object:
+    """Text that is streaming in does not count."""
+    history = view.history()
+    return history.session, history.attempts, [call.state for call in history.calls], view.memory.revision()

@@ -6,7 +6,7 @@ from kcopilot.agent import History, View
 from kcopilot.core.facts import Diagnosis
 from kcopilot.core.session import Attempt, Briefing, Command, Event, SessionStatus
 from kcopilot.tui.listing import diff_of, listing_of, reply_listing
-from kcopilot.tui.live.shelf import Search, Shelf, at_stake, read_shelf
+from kcopilot.tui.live.shelf import Search, Shelf, ShelfReader
 from kcopilot.tui.live.snapshot import Against, Draft, Interest, Phase, Snapshot, Subject
 from kcopilot.tui.plots.lineage import lineage_rows
 
@@ -33,7 +33,7 @@ class Observer:
         self._diagnosed: tuple[Attempt | None, Diagnosis | None] = (None, None)
         self._briefing = lru_cache(maxsize=32)(view.briefing)
         self._reply_listing = lru_cache(maxsize=1)(reply_listing)
-        self._remembered_shelf = lru_cache(maxsize=1)(self._read_shelf)
+        self._shelves = ShelfReader(view.memory, view.history().session.id)
 
     def read(
         self, interest: Interest, preview: Briefing | None, driven_here: bool, focus: int | None = None
@@ -69,7 +69,7 @@ class Observer:
             diagnosis=self._diagnosis(profiled),
             tree=self._tree,
             answers=self._answers,
-            shelf=self._shelf(history.session.id, interest.search, preview),
+            shelf=self._shelf(interest.search, preview),
             preview=preview,
         )
         return snapshot, news
@@ -121,18 +121,8 @@ class Observer:
             self._diagnosed = (attempt, self._view.diagnosis(attempt) if attempt else None)
         return self._diagnosed[1]
 
-    def _shelf(self, session: int, search: Search, preview: Briefing | None) -> Shelf:
-        return self._remembered_shelf(session, search, *at_stake(preview), self._view.memory.revision())
-
-    def _read_shelf(
-        self,
-        session: int,
-        search: Search,
-        included: tuple[str, ...],
-        eligible: tuple[str, ...],
-        _revision: int,
-    ) -> Shelf:
-        return read_shelf(self._view.memory, session, search, included, eligible)
+    def _shelf(self, search: Search, preview: Briefing | None) -> Shelf:
+        return self._shelves.read(search, preview)
 
 
 def _are_apart(event: Event, stage: Event) -> bool:

@@ -19,7 +19,7 @@ class _PastObserver(Observer):
     def _first_event(self) -> int:
         return 0
 
-    def _shelf(self, session: int, search: Search, preview: Briefing | None) -> Shelf:
+    def _shelf(self, search: Search, preview: Briefing | None) -> Shelf:
         return recorded_shelf(preview, search)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from kcopilot.core.memory import Decision, Entry, Kind, Status
 from kcopilot.core.session import Briefing
@@ -47,24 +48,42 @@ def at_stake(preview: Briefing | None) -> tuple[tuple[str, ...], tuple[str, ...]
     return tuple(included), tuple(choice.id for choice in preview.choices if choice.eligible)
 
 
-def read_shelf(
-    memory: Memory, session: int, search: Search, included: tuple[str, ...], eligible: tuple[str, ...]
-) -> Shelf:
-    proposals = len(memory.entries(session, status="proposed", limit=MOST_PROPOSALS + 1))
-    if search.filter == "in prompt":
-        entries = [memory.get(entry_id, session) for entry_id in included]
-        return Shelf(search, _matching(entries, search, included), False, proposals)
-    if search.filter in ("pinned", "evicted"):
-        overridden = memory.store.entries.overridden(session)
-        return Shelf(search, _matching(overridden, search, included), False, proposals)
-    kind, status = _KINDS.get(search.filter), _STATUSES.get(search.filter)
-    entries = memory.entries(session, query=search.words, kind=kind, status=status, limit=search.limit + 1)
-    has_more, entries = len(entries) > search.limit, entries[: search.limit]
-    if search.filter == "all" and not search.words:
-        urgent = [entry for entry in entries if entry.status == "proposed" or entry.override]
-        relevant = [memory.get(entry_id, session) for entry_id in (*included, *eligible)]
-        entries = list({entry.id: entry for entry in [*urgent, *relevant, *entries]}.values())
-    return Shelf(search, entries, has_more, proposals)
+class ShelfReader:
+    """It goes back to the database only when the search, memory or what is at stake has changed."""
+
+    def __init__(self, memory: Memory, session: int) -> None:
+        self._memory = memory
+        self._session = session
+        self._listing = lru_cache(maxsize=1)(self._read_listing)
+        self._shelf = lru_cache(maxsize=1)(self._read_shelf)
+
+    def read(self, search: Search, preview: Briefing | None) -> Shelf:
+        return self._shelf(search, *at_stake(preview), self._memory.revision())
+
+    def _read_shelf(
+        self, search: Search, included: tuple[str, ...], eligible: tuple[str, ...], revision: int
+    ) -> Shelf:
+        memory, session = self._memory, self._session
+        proposals = len(memory.entries(session, status="proposed", limit=MOST_PROPOSALS + 1))
+        if search.filter == "in prompt":
+            entries = [memory.get(entry_id, session) for entry_id in included]
+            return Shelf(search, _matching(entries, search, included), False, proposals)
+        if search.filter in ("pinned", "evicted"):
+            overridden = memory.store.entries.overridden(session)
+            return Shelf(search, _matching(overridden, search, included), False, proposals)
+        entries = self._listing(search, revision)
+        has_more, entries = len(entries) > search.limit, entries[: search.limit]
+        if search.filter == "all" and not search.words:
+            urgent = [entry for entry in entries if entry.status == "proposed" or entry.override]
+            relevant = [memory.get(entry_id, session) for entry_id in (*included, *eligible)]
+            entries = list({entry.id: entry for entry in [*urgent, *relevant, *entries]}.values())
+        return Shelf(search, entries, has_more, proposals)
+
+    def _read_listing(self, search: Search, _revision: int) -> list[Entry]:
+        kind, status = _KINDS.get(search.filter), _STATUSES.get(search.filter)
+        return self._memory.entries(
+            self._session, query=search.words, kind=kind, status=status, limit=search.limit + 1
+        )
 
 
 def recorded_shelf(briefing: Briefing | None, search: Search) -> Shelf:

@@ -3,16 +3,16 @@
 from abc import abstractmethod
 from typing import ClassVar
 
-from textual.containers import Vertical
 from textual.content import Content
 
 from kcopilot.tui.live.follower import Follower
 from kcopilot.tui.live.snapshot import Snapshot
 from kcopilot.tui.text import MUTED, Part, joined, line
 from kcopilot.tui.widgets.canvas import Canvas
+from kcopilot.tui.widgets.frames import Frame
 
 
-class Pane(Vertical):
+class Pane(Frame):
     TITLE: ClassVar[str]
     ABOUT: ClassVar[str]
     """For the help screen."""
@@ -22,6 +22,7 @@ class Pane(Vertical):
         self.number = number
         self.follower = follower
         self.snapshot: Snapshot | None = None
+        self._title_shown = Content()
         self.entitle()
 
     def show(self, snapshot: Snapshot) -> None:
@@ -42,7 +43,11 @@ class Pane(Vertical):
 
     def entitle(self, *details: Part | None) -> None:
         name = line((f"{self.number} ", MUTED), (self.TITLE, "bold"))
-        self.border_title = joined([name, *details])
+        title = joined([name, *details])
+        if not title.is_same(self._title_shown):
+            self.border_title = self._title_shown = title
 
     def take_focus(self) -> None:
-        self.screen.set_focus(next(c for c in self.children if isinstance(c, Canvas) and c.can_focus))
+        self.screen.set_focus(
+            next(c for c in self.children if isinstance(c, Canvas) and c.can_focus), scroll_visible=False
+        )

@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from itertools import chain
+from itertools import chain, islice
 
 from textual import work
 from textual.content import Content
-from textual.geometry import Size
 
 from kcopilot.tui.text import Block
 from kcopilot.tui.widgets.canvas import Canvas
@@ -51,25 +50,33 @@ class Page(Canvas):
             self._place(_rows_of(self._blocks, self._width))
 
     def _place(self, blocks: list[list[Content]]) -> None:
-        self._rows = list(chain.from_iterable(blocks))
-        self.virtual_size = Size(self._width, len(self._rows))
+        earlier, self._rows = self._rows, list(chain.from_iterable(blocks))
+        self.set_length(len(self._rows))
         if self._anchor is not None:
             top = sum(map(len, blocks[: self._anchor]))
             self._anchor = None
             self.scroll_to(y=max(top - _ROWS_ABOVE_ANCHOR, 0), animate=False, force=True)
-        self.refresh()
+        if len(earlier) != len(self._rows) or not all(map(Content.is_same, earlier, self._rows)):
+            self.refresh()
 
 
 class LongPage(Page):
-    """For a whole log or prompt, which is laid out on another thread."""
+    """For a whole log or prompt, of which all but the beginning is laid out on another thread."""
 
     def _lay_out(self) -> None:
         self._width = self.columns
         if self._width > 0:
+            if not self._rows:
+                self._place([self._first_screenful()])
             self._lay_out_aside()
+
+    def _first_screenful(self) -> list[Content]:
+        rows = chain.from_iterable(block(self._width) for block in self._blocks)
+        return list(islice(rows, self.size.height))
 
     @work(exclusive=True)
     async def _lay_out_aside(self) -> None:
+        await self.wait_for_refresh()
         self._place(await asyncio.to_thread(_rows_of, self._blocks, self._width))
 
 

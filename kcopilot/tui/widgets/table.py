@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 from textual import events
 from textual.content import Content
-from textual.geometry import Size
 from textual.message import Message
 
 from kcopilot.tui.text import ACCENT, MUTED, Part, cell, line, paragraph
@@ -59,7 +58,7 @@ class Table(Canvas, Generic[Item]):
         found = (index for index, item in enumerate(items) if self._key(item) == wanted)
         cursor = next(found, max(min(self.cursor, len(items) - 1), 0))
         self.items, self._why_empty = items, why_empty
-        self.virtual_size = Size(0, len(items) + self._heading)
+        self.set_length(len(items) + self._heading)
         if cursor != self.cursor:
             self._put_cursor(cursor)
         self.refresh()
@@ -91,7 +90,11 @@ class Table(Canvas, Generic[Item]):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and 0 <= offset.y - self._heading < len(self.items) - self.scroll_offset.y:
+        if (
+            offset
+            and offset.x < self.columns
+            and 0 <= offset.y - self._heading < len(self.items) - self.scroll_offset.y
+        ):
             self.action_move(self.scroll_offset.y + offset.y - self._heading - self.cursor)
             if event.chain == 2:
                 self.app.simulate_key("enter")
