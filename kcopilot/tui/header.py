@@ -217,6 +217,12 @@ def _outcome(snapshot: Snapshot) -> Content:
         case "waiting":
             return line(f"{reason} Answer it with `kcopilot reply {session.id} FILE`.")
         case _ if snapshot.history.awaits_confirmation:
-            return line(reason.removeprefix(CONFIRMATION).strip(), (" Space allows it.", "bold"))
+            return line(_what_to_confirm(reason), (" Space allows it.", "bold"))
         case _:
             return line("Space resumes, and n takes one step.")
+
+
+def _what_to_confirm(reason: str) -> str:
+    """Without its last sentence, which names a command where the screen has a key."""
+    call, stop, _ = reason.removeprefix(CONFIRMATION).strip().rpartition(". ")
+    return call + stop.strip() if stop else reason

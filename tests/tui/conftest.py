@@ -43,3 +43,17 @@ def claude(lab, server):
     """Makes sessions whose model is the loopback server."""
     defaults = {"proposer": "claude", "base_url": server.url, "seed": False}
     return lambda rig=None, **settings: lab(rig, **defaults | settings)
+
+
+@pytest.fixture
+def editor(tmp_path, monkeypatch):
+    """Makes $EDITOR a shell script, whose file is `$1`."""
+
+    def install(script):
+        path = tmp_path / "my editor"
+        path.write_text(f"#!/bin/sh\nshift\n{script}\n")
+        path.chmod(0o755)
+        monkeypatch.delenv("VISUAL", raising=False)
+        monkeypatch.setenv("EDITOR", f"'{path}' --wait")
+
+    return install

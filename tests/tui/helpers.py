@@ -58,6 +58,12 @@ class User:
         self.app.focused.insert_text_at_cursor(text)
         await self.press("enter")
 
+    async def write_note(self, title, text):
+        await self.answer(title)
+        await self.until(lambda: hasattr(self.app.focused, "text"))
+        self.app.focused.text = text
+        await self.press("ctrl+s")
+
     async def until(self, condition):
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not (value := condition()):

@@ -3,12 +3,17 @@
 import re
 import threading
 
+import pytest
+from textual import events
+
+from kcopilot.core.evaluation import WorkloadTiming, WorkloadVerdict
 from kcopilot.core.hardware import GpuState
 from kcopilot.tui.help import TERMS
 from kcopilot.tui.live.shelf import Search
 from tests.agent.helpers import Rig, candidate, reply
 from tests.proposers.server import Stream
-from tests.tui.helpers import NARROW, WIDE, watching
+from tests.tui.helpers import NARROW, WIDE, opened, watching
+from tests.tui.stored import KERNEL, evaluation, store_session
 
 ENTRIES_AT_FIRST = Search().limit
 
@@ -93,9 +98,12 @@ async def test_the_exact_next_prompt_is_a_key_away(claude, server):
     async with watching(made, (200, 50)) as user:
         await user.reaches("paused")
         await user.press("v")
-        shown = await user.until(lambda: user.text_of(".dialog"))
+        await user.until(lambda: user.app.screen.page.max_scroll_y)
+        shown = user.text_of(".dialog")
+        await user.press("y")
         await user.press("escape", "n")
         await user.reaches("paused", attempts=1)
+        assert user.app.clipboard == server.prompts[0]
     assert "".join(shown.split()) == "".join(server.prompts[0].split())
 
 
@@ -156,3 +164,59 @@ async def test_a_large_memory_is_loaded_as_it_is_needed_and_searched_whole(lab):
         await user.sees("No entry matches")
         await user.press("escape")
         await user.until(lambda: len(table.items) >= ENTRIES_AT_FIRST)
+
+
+async def test_the_diff_goes_round_and_the_shown_or_the_best_kernel_is_copied(tmp_path, monkeypatch):
+    session = store_session(tmp_path / "k.db", monkeypatch)
+    async with opened(tmp_path / "k.db", Rig(), session, (200, 50), opening="replay") as user:
+        await user.sees("REPLAY")
+        await user.press("greater_than_sign")
+        await user.sees("6 tried", "roofline", " attempt", "predicted 1.20x")
+        await user.pilot.click("#attempts Table", offset=(20, 2))
+        await user.sees("#5 · diff against #2 · +1 -1", "since #2 time -31.6%")
+        await user.press("1", "d")
+        await user.sees("#5 · diff against the best, #4", "tl.arange(0, 1024)")
+        await user.press("d")
+        await user.until(lambda: "diff against" not in user.screen)
+        for key, block in [("y", 256), ("Y", 1024)]:
+            await user.press(key)
+            assert user.app.clipboard == KERNEL.format(block)
+
+
+async def test_each_workload_has_its_time_and_its_verdict(tmp_path, monkeypatch):
+    def judge(ms, block):
+        result = evaluation(ms, block)
+        if ms is None:
+            verdicts = {"short": "correct", "long": "wrong", "nearby shape": None}
+            tried = [WorkloadVerdict(name=name, verdict=verdict) for name, verdict in verdicts.items()]
+            return result.model_copy(update={"workloads": tried})
+        short = WorkloadTiming(name="short", weight=3, candidate_ms=0.01, eager_ms=0.04, speedup=4)
+        long = WorkloadTiming(name="long", candidate_ms=0.5, eager_ms=0.4, compile_ms=0.25, speedup=0.8)
+        timing = result.timing.model_copy(update={"workloads": [short, long], "backward": True})
+        return result.model_copy(update={"timing": timing})
+
+    session = store_session(tmp_path / "k.db", monkeypatch, judge)
+    async with opened(tmp_path / "k.db", Rig(), session, opening="replay") as user:
+        await user.sees("REPLAY")
+        await user.press("greater_than_sign")
+        await user.reads("#profile", "short 75% 10.0 µs 4.00x -", "long 25% 500 µs 0.80x 0.50x")
+        await user.sees("with backward", "✓ short  ✗ long: wrong  nearby shape: not tried")
+
+
+@pytest.mark.slow
+async def test_the_mouse_scrolls_drags_and_presses_keys_and_the_theme_is_kept(lab):
+    made = lab(steps=1)
+    async with watching(made) as user:
+        await user.reaches("finished")
+        code = user.app.screen.query_one("#code")
+        await user.pilot.click(code, offset=(code.outer_size.width - 1, 0))
+        await user.until(lambda: code.scroll_y == 0)
+        code.post_message(events.MouseScrollDown(code, 5, 5, 0, 0, 0, False, False, False))
+        await user.until(lambda: 0 < code.scroll_y < code.max_scroll_y)
+        await user.pilot.click(code, offset=(code.outer_size.width - 1, code.size.height - 1))
+        await user.until(lambda: code.scroll_y == code.max_scroll_y)
+        await user.pilot.click("KeyBar", offset=(user.keybar.index("? help"), 0))
+        await user.sees("Everywhere")
+        await user.press("escape", "t")
+    async with watching(made) as user:
+        assert not user.app.current_theme.dark

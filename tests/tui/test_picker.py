@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 from kcopilot.agent import list_sessions
 from kcopilot.core.errors import UserError
 from kcopilot.evaluation.tasks import examples
+from kcopilot.learn import lessons
 from tests.agent.helpers import SWISH, Rig
 from tests.tui.helpers import opened
 
@@ -54,3 +58,22 @@ async def test_a_bad_task_file_is_explained_and_the_picker_stays(db, tmp_path):
         await user.answer(str(path))
         await user.sees("The task defines no Model.", "Examples")
     assert list_sessions(db) == []
+
+
+async def test_lessons_are_listed_and_opened(db):
+    second = lessons()[1]
+    async with opened(db, Rig()) as user:
+        await user.sees("2 Lessons", second.title)
+        await user.press("tab", "down", "enter")
+        await user.sees(f"Lesson {second.number}  {second.title}")
+        await user.press("escape")
+        await user.sees("esc examples")
+        await user.press("escape")
+        await user.sees("Past sessions")
+
+
+def test_the_screen_opens_without_the_slow_imports():
+    code = "import sys, kcopilot.cli.app, kcopilot.cli.run, kcopilot.tui.launch; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    slow = {"torch", "numpy", "anthropic", "jinja2", "kcopilot.agent.loop", "kcopilot.proposers.builtin"}
+    assert not slow & set(loaded.split())

@@ -1,5 +1,6 @@
 """The real command in a pseudo-terminal, with the real evaluator."""
 
+import base64
 import os
 import pty
 import re
@@ -142,3 +143,23 @@ def test_a_foreign_database_is_refused_before_the_screen_opens(terminal, db):
     screen = terminal()
     assert screen.status() == 2
     assert b"cannot be used" in screen.output and LEAVES_ALTERNATE_SCREEN not in screen.output
+
+
+@pytest.mark.slow
+def test_an_editor_gets_the_terminal_and_its_flood_of_output_is_outlived(terminal, db, editor):
+    flood = r"print('[/x] \\x1b[2J' * 5_000_000); raise ValueError('flooded')"
+    editor(f'stty -a | grep -q " icanon" && kill -INT $PPID && echo "{flood}" >> "$1"')
+    screen = terminal("softmax", "--steps", 1, "--no-sweep")
+    screen.sees("FINISHED")
+    os.write(screen.master, b"e")
+    screen.sees("flooded")
+    os.write(screen.master, b"Y")
+    screen.sees("clipboard")
+    workers = screen.workers()
+    os.write(screen.master, b"q")
+    assert screen.status() == 0 and screen.is_restored() and gone(workers)
+    assert b"[/x] \x1b[2J" not in screen.output
+    with View(db, 1) as view:
+        history = view.history()
+    assert history.latest.proposer == "engineer" and history.latest.failed
+    assert b"\x1b]52;c;" + base64.b64encode(history.best.source.encode()) in screen.output

@@ -3,6 +3,9 @@
 import sqlite3
 import threading
 
+import pytest
+from textual import events
+
 from kcopilot.agent import View, list_sessions, start_session
 from kcopilot.core.errors import UserError, WorkerError
 from kcopilot.core.evaluation import Evaluation
@@ -11,6 +14,7 @@ from tests.agent import helpers
 from tests.agent.helpers import SPEC, SWISH, Rig, candidate, reply
 from tests.proposers.server import Failure
 from tests.tui.helpers import HOSTILE, HOSTILE_ON_SCREEN, opened, watching
+from tests.tui.stored import evaluation, store_session
 
 
 async def test_brackets_and_escapes_stay_text_everywhere(db, server, monkeypatch):
@@ -106,3 +110,56 @@ async def test_quitting_during_an_evaluation_closes_the_worker_and_leaves_the_se
     assert (made.status(), made.rig.count("close"), made.view.has_driver()) == ("paused", 1, False)
     made.rig.gate = None
     assert made.resume().best.number == 1
+
+
+async def test_a_log_of_50_mb_is_shown_by_its_two_ends(tmp_path, monkeypatch):
+    """The worker caps its logs, but a saved session may hold anything."""
+
+    def judge(ms, block):
+        if block != 3000:
+            return evaluation(ms, block)
+        log = f"first {HOSTILE}\n" + "x" * 25_000_000 + "a line\n" * 3_600_000 + f"last {HOSTILE}"
+        return Evaluation(verdict="crashed", message="word " * 200_000, line=7, log=log)
+
+    session = store_session(tmp_path / "k.db", monkeypatch, judge)
+    async with opened(tmp_path / "k.db", Rig(), session, opening="replay") as user:
+        await user.sees("REPLAY")
+        await user.press("greater_than_sign", "2")
+        await user.reads("#compiler", "End of the log", f"last {HOSTILE_ON_SCREEN}")
+        await user.press("enter")
+        await user.reads(".dialog", f"first {HOSTILE_ON_SCREEN}", "characters are not shown")
+        await user.press("end")
+        await user.sees(f"last {HOSTILE_ON_SCREEN}")
+        assert user.app.screen.page.virtual_size.height < 50_000
+
+
+async def test_a_dropped_connection_is_shown_and_a_pasted_escape_stays_text(lab, monkeypatch):
+    evaluate = helpers._Evaluator.evaluate
+
+    def dropping(self, source, *, on_stage, **options):
+        on_stage("reconnecting")
+        return evaluate(self, source, **options)
+
+    monkeypatch.setattr(helpers._Evaluator, "evaluate", dropping)
+    made = lab(Rig(gate=threading.Semaphore(0)), steps=1)
+    async with watching(made) as user:
+        await user.sees("the connection to the worker dropped")
+        await user.press("i")
+        await user.until(lambda: hasattr(user.app.focused, "value"))
+        user.app.post_message(events.Paste(HOSTILE))
+        await user.sees(HOSTILE_ON_SCREEN)
+        await user.press("escape")
+        made.rig.gate.release(100)
+        await user.reaches("finished")
+        assert "connection" not in user.screen
+
+
+@pytest.mark.slow
+async def test_a_prompt_that_cannot_be_packed_says_why_in_its_pane(lab, monkeypatch):
+    made = lab()
+    made.step()
+    monkeypatch.setattr(View, "preview", lambda _: 1 / 0)
+    async with watching(made) as user:
+        await user.reads("#context", "ZeroDivisionError")
+        monkeypatch.undo()
+        await user.sees("next prompt")
