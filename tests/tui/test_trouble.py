@@ -112,6 +112,7 @@ async def test_quitting_during_an_evaluation_closes_the_worker_and_leaves_the_se
     assert made.resume().best.number == 1
 
 
+@pytest.mark.slow
 async def test_a_log_of_50_mb_is_shown_by_its_two_ends(tmp_path, monkeypatch):
     """The worker caps its logs, but a saved session may hold anything."""
 

@@ -44,6 +44,7 @@ class Table(Canvas, Generic[Item]):
         self._heading = int(headed)
         self.items: Sequence[Item] = []
         self.cursor = 0
+        self._pressed: tuple[object, float] = (None, 0.0)
         self._columns = columns
         self._key = key
         self._why_empty = ""
@@ -88,16 +89,17 @@ class Table(Canvas, Generic[Item]):
             self._put_cursor(max(0, min(self.cursor + rows, len(self.items) - 1)))
             self.post_message(self.Moved())
 
-    def on_click(self, event: events.Click) -> None:
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        """A press makes the pane grow, so by its release another row is under the pointer."""
+        (place, when), self._pressed = self._pressed, (event.screen_offset, event.time)
+        is_second = place == event.screen_offset and event.time - when < self.app.CLICK_CHAIN_TIME_THRESHOLD
         offset = event.get_content_offset(self)
-        if (
-            offset
-            and offset.x < self.columns
-            and 0 <= offset.y - self._heading < len(self.items) - self.scroll_offset.y
-        ):
-            self.action_move(self.scroll_offset.y + offset.y - self._heading - self.cursor)
-            if event.chain == 2:
+        if offset and offset.x < self.columns and offset.y >= self._heading:
+            index = self.scroll_offset.y + offset.y - self._heading
+            if is_second:
                 self.app.simulate_key("enter")
+            elif index < len(self.items):
+                self.action_move(index - self.cursor)
 
     def on_resize(self) -> None:
         self._put_cursor(self.cursor)
