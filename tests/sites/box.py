@@ -102,6 +102,8 @@ class Box:
                     HostKeyAlias unknown
                 Host keyless
                     IdentityFile {folder}/other
+                    ControlMaster auto
+                    ControlPath {folder}/master
                 Host closed
                     Port {unused_port()}
                 Host * !keyless

@@ -152,6 +152,21 @@ def test_the_doctor_goes_through_a_jump_host(box, python, kcopilot):
     assert eventually(box.is_clean)
 
 
+def test_a_login_that_is_open_stands_in_for_a_prompt(box, stand_in):
+    with subprocess.Popen(
+        ["ssh", "-N", "-i", box.folder / "user", "keyless"], stdin=subprocess.DEVNULL
+    ) as login:
+        try:
+            assert eventually((box.folder / "master").exists)
+            with closing(
+                find_sites(SiteOptions(remote="keyless", python=sys.executable))[0].connect()
+            ) as connected:
+                assert connected.request("evaluate", run="result = 7") == 7
+            assert eventually(box.is_clean)
+        finally:
+            login.terminate()
+
+
 @pytest.mark.parametrize(
     ("host", "cause", "remedy"),
     [
