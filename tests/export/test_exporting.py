@@ -138,7 +138,7 @@ def stateless(signature, result):
 
 def test_a_gpumode_submission_takes_the_problems_tuple(tmp_path, judge):
     task = load_task(str(problems.gpumode(tmp_path)))
-    session = finished(task, stateless("a, b, out", "out.copy_((a + b) / 2)"))
+    session = finished(task, stateless("a, b, out", "(a + b) / 2"))
     (path,) = export_attempt(*session, tmp_path / "out", form="gpumode").files
     assert path.name == "submission.py" and path.read_text().startswith("#!POPCORN leaderboard average\n")
     assert run(path.read_text()).custom_kernel((torch.ones(1), torch.zeros(1), torch.empty(1))) == 0.5

@@ -22,7 +22,7 @@ def test_a_gpumode_folder_stands_alone_and_draws_fresh_inputs(tmp_path):
     a, b, out = task.inputs(0)
     assert a.shape == (48, 8) and a.std() > 5 and not out.any()
     assert torch.equal(task.inputs(0)[0], a) and not torch.equal(task.inputs(1)[0], a)
-    assert torch.equal(task.reference()(a, b, out), (a + b) / 2)
+    assert torch.equal(task.reference()(a, b, out), (a + b) / 2) and not out.any()
 
 
 def test_a_sol_definition_keeps_the_order_of_its_inputs(tmp_path):

@@ -30,6 +30,7 @@ def average(a_ptr, b_ptr, out_ptr, count, BLOCK: tl.constexpr):
 
 class ModelNew(nn.Module):
     def forward(self, a, b, out):
+        out = a.new_empty(a.shape)
         average[(triton.cdiv(a.numel(), 128),)](a, b, out, a.numel(), BLOCK=128)
         return out
 """
@@ -126,5 +127,10 @@ def test_each_kind_of_candidate_passes_its_own_tests_in_the_interpreter(tmp_path
     )
     write(tmp_path, "labels", *verdict_files("cross_entropy", "ok_integer_labels"))
     problem = load_task(str(problems.gpumode(tmp_path / "problem"))).source
-    write(tmp_path, "in_place", problem.replace('"cuda"', '"cpu"'), AVERAGE)
+    write(
+        tmp_path,
+        "in_place",
+        problem.replace('"cuda"', '"cpu"').replace("torch.empty_like(out)", "out"),
+        AVERAGE.replace("a.new_empty(a.shape)", "out"),
+    )
     run_its_tests(tmp_path)

@@ -1,6 +1,7 @@
 """GPU MODE's problem folders: `task.yml`, and a `reference.py` with `generate_input` and `ref_kernel`."""
 
 import ast
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -64,6 +65,7 @@ def read(path: Path) -> Task:
         sizes=sizes,
         workloads=workloads,
         parts=parts,
+        passed=[f"torch.empty_like({p})" if p in _filled(functions["ref_kernel"]) else p for p in parts],
         names=names,
         seeded=any("seed" in case for case in problem.benchmarks or problem.tests),
     )
@@ -95,6 +97,13 @@ def _unpacked(kernel: ast.FunctionDef) -> list[str]:
                 if all(map(writing.is_name, names)) and "ref_kernel" not in names:
                     return [f"unused{n}" if name == "_" else name for n, name in enumerate(names)]
     return []
+
+
+def _filled(kernel: ast.FunctionDef) -> set[str]:
+    """Output buffers. GPU MODE checks only what is returned, so a kernel need not write to them."""
+    statements = map(ast.unparse, (node for node in ast.walk(kernel) if isinstance(node, ast.Assign)))
+    found = (re.fullmatch(r"(\w+)\[(?:\.\.\.|:)\] = (?!.*\b\1\b).*", text) for text in statements)
+    return {match[1] for match in found if match}
 
 
 def _for_any_device(code: str) -> str:
