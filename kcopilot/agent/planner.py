@@ -79,13 +79,19 @@ class Planner:
         fruitful = last and any(attempt.call == last.id for attempt in self._history.attempts)
         if last is None or last.state != "used" or last.plan.role == CRITICS[-1] or fruitful:
             return None
+        # More steps than could be made beside it mean that it was given up, and what it wrote is stale.
+        if self._steps_since(last) >= self._options.width + STEPS_BETWEEN_REVIEWS:
+            return None
         return self._review(CRITICS[CRITICS.index(last.plan.role) + 1])
 
     def _new_review(self) -> Move | None:
         last = self._last_critic()
-        steps_since = sum(last is None or call.id >= last.id for call in self._history.steps)
         is_free = not self._reviewed_elsewhere and not (last and last in self._history.in_flight)
-        return self._review(CRITICS[0]) if is_free and steps_since >= STEPS_BETWEEN_REVIEWS else None
+        is_due = self._steps_since(last) >= STEPS_BETWEEN_REVIEWS
+        return self._review(CRITICS[0]) if is_free and is_due else None
+
+    def _steps_since(self, call: Call | None) -> int:
+        return sum(call is None or step.id >= call.id for step in self._history.steps)
 
     def _review(self, role: Role) -> Move | None:
         history = self._history
