@@ -12,6 +12,8 @@ MEMORY_LATENCY_CYCLES = 1000
 CYCLES_TO_START_A_BLOCK = 150
 BYTES_PER_PROCESSOR_CYCLE = 48
 """What one processor can draw from L2."""
+L1_BYTES, L1_BYTES_PER_CYCLE = 2**17, 128
+EPILOGUE_SPILL_BYTES = 256
 BYTES_IN_FLIGHT_PER_THREAD = 256
 L2_OVER_DRAM = 1.8
 ACHIEVABLE_BANDWIDTH, ACHIEVABLE_ARITHMETIC = 0.9, 0.7
@@ -86,7 +88,11 @@ def estimate_kernels(build: Build, gpu: Gpu) -> list[KernelProfile]:
 
 def library_ms(call: LibraryCall, gpu: Gpu) -> float:
     """Libraries are taken to run near the roofline of each call."""
-    seconds = max(call.bytes / _bandwidth(gpu), call.flops / _arithmetic_rate(call.arithmetic, gpu))
+    moving = call.bytes / _bandwidth(gpu)
+    seconds = max(moving, call.flops / _arithmetic_rate(call.arithmetic, gpu))
+    if "convolution" in call.name and call.arithmetic != "fp32":
+        # For the tensor cores cuDNN puts the channels last and back, which reads and writes it all again.
+        seconds += 2 * moving
     return 1000 * (LAUNCH_SECONDS + seconds)
 
 
@@ -96,14 +102,17 @@ def launch_ms(launch: Launch, gpu: Gpu) -> float:
     resident, _ = resident_blocks(launch.threads, launch.registers or 32, launch.shared_bytes, gpu)
     per_processor = math.ceil(blocks / gpu.processors)
     steps = max(work.iterations, 1)
-    # Spilled registers go out to memory and come back, in every step.
-    spilled = 2 * (launch.spill_bytes or 0) * launch.threads * steps
-    traffic = work.sector_bytes + work.atomic_bytes + spilled
+    # Spilled registers go out to memory and come back in every step, but a few are a product's epilogue.
+    is_epilogue = work.dot_flops and (launch.spill_bytes or 0) <= EPILOGUE_SPILL_BYTES
+    spilled = 2 * (launch.spill_bytes or 0) * launch.threads * (1 if is_epilogue else steps)
+    requested = work.sector_bytes + work.atomic_bytes + spilled
+    traffic = requested - work.sector_bytes * _l1_hit_rate(launch)
     round_trips = max(steps, (work.loaded_bytes + spilled) / launch.threads / BYTES_IN_FLIGHT_PER_THREAD)
     limits = [
         _dram_bytes(launch, min(blocks, resident * gpu.processors), spilled, gpu) / _bandwidth(gpu),
         blocks * traffic / (L2_OVER_DRAM * _bandwidth(gpu)),
         per_processor * traffic / BYTES_PER_PROCESSOR_CYCLE / hertz,
+        per_processor * requested / L1_BYTES_PER_CYCLE / hertz,
         per_processor * gpu.processors * 2 * work.operations / _arithmetic_rate("fp32", gpu),
         per_processor * gpu.processors * work.dot_flops / _arithmetic_rate(work.arithmetic, gpu),
         per_processor * CYCLES_TO_START_A_BLOCK / hertz,
@@ -115,6 +124,20 @@ def launch_ms(launch: Launch, gpu: Gpu) -> float:
     ]
     # Limits that are nearly equal overlap imperfectly, which a smooth maximum mimics.
     return float(1000 * (LAUNCH_SECONDS + sum(limit**6 for limit in limits) ** (1 / 6)))
+
+
+def _l1_hit_rate(launch: Launch) -> float:
+    """A program that asks for far more than its share of the tensors slides a window over them.
+
+    Not so a product, whose tiles other programs share, nor a few long sweeps, which outlast the cache.
+    """
+    work = launch.work
+    share = launch.tensor_bytes / max(launch.blocks, 1)
+    asked = work.loaded_bytes + work.stored_bytes
+    if work.dot_flops or not 0 < 2 * share < asked or share > L1_BYTES:
+        return 0.0
+    # Windows overlap those of the neighbouring programs, so some of the share comes twice.
+    return 1 - 2 * share / work.sector_bytes if work.sector_bytes > 2 * share else 0.0
 
 
 def _dram_bytes(launch: Launch, running: int, spilled: int, gpu: Gpu) -> float:

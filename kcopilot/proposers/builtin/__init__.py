@@ -24,16 +24,23 @@ from kcopilot.proposers.builtin.lowering.builder import Choices
 from kcopilot.proposers.builtin.methods import other_methods
 from kcopilot.proposers.builtin.moves import Move, moves
 from kcopilot.proposers.builtin.recipe import Recipe, Tuning
+from kcopilot.proposers.builtin.source.arguments import Arguments
 from kcopilot.proposers.builtin.source.reference import Reference
 from kcopilot.proposers.builtin.tuning import first_tuning
 from kcopilot.proposers.builtin.unsupported import Unsupported
 from kcopilot.proposers.builtin.values import Call
+from kcopilot.proposers.builtin.writing import ahead
 from kcopilot.proposers.builtin.writing.module import kernel_names, write_module
 from kcopilot.proposers.builtin.writing.text import listing
 
 __all__ = ["Draft", "drafts", "why_nothing"]
 
 _MOST_NODES = 5000
+_WORTH_KEEPING = 2**18
+"""Elements derived from weights."""
+_MODEST = ("tensor-core-dot", "skinny-product", "channels-last")
+_SECOND_THOUGHTS = ("one-pass-variance", "precompute-from-weights", "cuda-graphs")
+"""Skills that improve on a draft, and make no first one."""
 _MOST_OPERATORS_NAMED = 6
 
 
@@ -70,6 +77,8 @@ def why_nothing(spec: TaskSpec, task: Task | None = None) -> str:
 
 
 def _check_graph(spec: TaskSpec) -> None:
+    if spec.gradients:
+        raise Unsupported("the task is judged on its backward pass too, and it writes only forward kernels")
     if spec.graph is None:
         raise Unsupported("the task could not be traced to a graph")
     if len(spec.graph.nodes) > _MOST_NODES:
@@ -108,6 +117,7 @@ class _Generator:
     def __init__(self, task: Task, spec: TaskSpec, gpu: Gpu) -> None:
         _check_graph(spec)
         self._spec, self._gpu, self._reference = spec, gpu, Reference(task.source)
+        self._arguments = Arguments(spec, self._reference)
         self._plans: dict[tuple[str, frozenset[tuple[str, int]]], _Plan] = {}
         # Convolutions use TF32 by default, so next to one the graph cannot tell whether products may.
         self._matmul_tf32 = spec.arithmetic == "tf32" and "convolution" not in spec.operators
@@ -116,32 +126,32 @@ class _Generator:
         """What fuses around the library's calls, and each way of doing without one of them."""
         plain = self._plan(Recipe())
         fused = [_fusion(plain)] if plain.kernels else []
-        # A variance is worth a second look only once there is a kernel that takes one.
-        others = [move for move in self._other_methods(Recipe()) if move.skill != "one-pass-variance"]
+        others = [move for move in self._other_methods(Recipe()) if move.skill not in _SECOND_THOUGHTS]
         if not fused and not others:
             raise _all_library(self._spec)
-        ahead = [
-            move
-            for move in others
-            if move.skill not in ("tensor-core-dot", "skinny-product", "channels-last")
+        # These rarely beat the library by much, so they come after the draft that keeps its calls.
+        modest = [
+            move for move in others if move.skill in _MODEST or move.recipe.method.convolutions == "own_split"
         ]
-        return [*ahead, *fused, *(move for move in others if move not in ahead)]
+        return [*(move for move in others if move not in modest), *fused, *modest]
 
     def neighbours(self, recipe: Recipe) -> list[Move]:
         tunings = self._tunings(recipe)
         names = kernel_names(list(tunings), self._reference)
-        return [*self._other_methods(recipe), *moves(recipe, tunings, names, self._gpu)]
+        found = [*self._other_methods(recipe), *moves(recipe, tunings, names, self._gpu)]
+        return sorted(found, key=lambda move: move.skill in ("library-product", "cuda-graphs"))
 
     def draft(self, move: Move) -> Draft:
         plan, tunings = self._plan(move.recipe), self._tunings(move.recipe)
-        source = write_module(self._reference, plan.program, plan.steps, tunings, move.recipe.steps)
+        source = write_module(self._reference, plan.program, plan.steps, tunings, move.recipe)
         return Draft(skill=move.skill, idea=move.idea, source=source, recipe=move.recipe.model_dump())
 
     def _other_methods(self, recipe: Recipe) -> Iterator[Move]:
         """The kernels change, so their tunings start afresh. A method that fails costs only its own draft."""
         is_split = self._spec.arithmetic in ("fp32", "tf32") and not self._matmul_tf32
         for skill, idea, method in other_methods(self._plan(recipe).choices, is_split):
-            changed = Recipe(method=method, steps=[*recipe.steps, f"{skill}: {idea}"])
+            kept = recipe if skill == "cuda-graphs" else Recipe()
+            changed = kept.model_copy(update={"method": method, "steps": [*recipe.steps, f"{skill}: {idea}"]})
             with suppress(Unsupported):
                 if self._plan(changed).kernels:
                     yield Move(skill, idea, changed)
@@ -154,10 +164,16 @@ class _Generator:
         # Most moves only retune a kernel, so they share their parent's steps.
         key = (recipe.method.model_dump_json(), frozenset(recipe.splits.items()))
         if key not in self._plans:
-            assert self._spec.graph is not None
             choices = Choices(recipe.method, self._gpu, self._matmul_tf32, self._spec.arithmetic == "tf32")
-            program = lower(self._spec.graph, self._spec.inputs, self._reference, choices)
-            self._plans[key] = _Plan(choices, program, plan(program, self._gpu, recipe.splits))
+            program = lower(self._arguments, self._reference, choices)
+            steps = plan(program, self._gpu, recipe.splits)
+            if sum(kernel.count.traced for kernel in ahead.from_weights(program, steps)) >= _WORTH_KEEPING:
+                choices.open.add(("prepared", True))
+            if ahead.can_replay(program, steps, self._reference) and self._gpu.backend == "cuda":
+                choices.open.add(("replayed", True))
+            if not ahead.has_room(self._reference):
+                choices.open.difference_update({("prepared", True), ("replayed", True)})
+            self._plans[key] = _Plan(choices, program, steps)
         return self._plans[key]
 
 

@@ -28,6 +28,14 @@ def gelu_tanh(x):
     # 0.5 * (1 + tanh(u)) is sigmoid(2 * u), which is cheaper and does not cancel for negative u.
     return x * tl.sigmoid(1.5957691216057308 * (x + 0.044715 * x * x * x))
 """
+_TANH_SOFTPLUS = """
+@triton.jit
+def tanh_softplus(x):
+    # tanh(log(1 + e)) is n / (n + 2) with n = e * (e + 2). Past 20 it is 1, and e would soon overflow.
+    e = tl.exp(tl.where(x > 20.0, 20.0, x))
+    n = e * (e + 2.0)
+    return n / (n + 2.0)
+"""
 _REMAINDER = """
 @triton.jit
 def remainder(x, divisor):
@@ -88,6 +96,7 @@ FUNCTIONS: dict[str, Function] = {
     "relu": Function("tl.where({0} < 0, 0.0, {0})", "rectified"),
     "gelu": Function("gelu({0})", "activated", helper=_GELU),
     "gelu_tanh": Function("gelu_tanh({0})", "activated", helper=_GELU_TANH),
+    "tanh_softplus": Function("tanh_softplus({0})", "gate", helper=_TANH_SOFTPLUS),
     "and": Function("{0} & {1}", "both"),
     "or": Function("{0} | {1}", "either"),
     "xor": Function("{0} ^ {1}", "one_of"),

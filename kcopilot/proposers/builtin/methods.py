@@ -13,7 +13,16 @@ _CHANGES: list[tuple[str, Any, str, str]] = [
     ("convolutions", "own", "implicit-gemm-conv", "Convolve on the tensor cores, fused with what follows"),
     ("one_pass_variance", True, "one-pass-variance", "Take the mean and the variance in one sweep"),
     ("own_vectors", True, "skinny-product", "Treat the product with a vector as a reduction"),
+    ("prepared", True, "precompute-from-weights", "Do what depends only on weights once, in prepare()"),
     ("convolutions", "channels_last", "channels-last", "Give cuDNN its operands with the channels last"),
+    # A softmax, say, can magnify TF32's error past the tolerance, where cuDNN happens not to use it.
+    (
+        "convolutions",
+        "own_split",
+        "implicit-gemm-conv",
+        "Convolve with split operands, as exactly as float32",
+    ),
+    ("replayed", True, "cuda-graphs", "Record the launches once, and replay them with one call"),
 ]
 
 
@@ -22,9 +31,11 @@ def other_methods(choices: Choices, is_split: bool) -> Iterator[tuple[str, str, 
     method = choices.method
     for field, value, skill, idea in _CHANGES:
         if (field, value) in choices.open and getattr(method, field) != value:
+            if (value, method.convolutions) == ("own_split", "own"):
+                continue
             if field == "own_matmuls" and not is_split:
                 skill, idea = "tensor-core-dot", "Multiply in a kernel of our own, fused with what follows"
             yield skill, idea, method.model_copy(update={field: value})
-    if method.own_matmuls or method.convolutions == "own":
+    if method.own_matmuls or method.convolutions.startswith("own"):
         back = {"own_matmuls": False, "convolutions": "library"}
         yield "library-product", "Hand the products back to the library", method.model_copy(update=back)

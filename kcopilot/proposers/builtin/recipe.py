@@ -14,9 +14,13 @@ class Method(Record):
 
     own_matmuls: bool = False
     own_vectors: bool = False
-    convolutions: Literal["library", "channels_last", "own"] = "library"
+    convolutions: Literal["library", "channels_last", "own", "own_split"] = "library"
     sum_first: bool = False
     one_pass_variance: bool = False
+    prepared: bool = False
+    """Whether kernels that read only weights run once, and not on every call."""
+    replayed: bool = False
+    """Whether the launches are recorded as a CUDA graph."""
 
 
 class Tuning(Record):

@@ -20,6 +20,8 @@ class Dimension:
     tensor: str
     axis: int
     traced: int
+    largest: int
+    """In any of the task's workloads, as far as is known."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class Setting:
 
     code: str
     traced: int
+
+    @property
+    def largest(self) -> int:
+        return self.traced
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,10 @@ class Sum:
     @property
     def traced(self) -> int:
         return sum(term.traced for term in self.terms) // self.divisor
+
+    @property
+    def largest(self) -> int:
+        return sum(max(term.largest, term.traced) for term in self.terms) // self.divisor
 
 
 Symbol = Dimension | Setting | Sum
@@ -67,6 +77,12 @@ class Size:
         powers = (Fraction(symbol.traced) ** power for symbol, power in self.factors)
         return int(math.prod(powers, start=self.coefficient))
 
+    @cached_property
+    def largest(self) -> int:
+        """An estimate of its greatest value in any workload."""
+        powers = (Fraction(s.largest if power > 0 else s.traced) ** power for s, power in self.factors)
+        return int(math.prod(powers, start=self.coefficient))
+
     def __mul__(self, other: Size | int | Fraction) -> Size:
         if not isinstance(other, Size):
             other = Size(Fraction(other))
@@ -89,6 +105,16 @@ class Size:
         """Whether it does so at every size, and not only at the traced one."""
         quotient = other / self
         return quotient.coefficient.denominator == 1 and all(power > 0 for _, power in quotient.factors)
+
+    @property
+    def symbols(self) -> list[Dimension | Setting]:
+        return [
+            leaf
+            for symbol, _ in self.factors
+            for leaf in (
+                [s for term in symbol.terms for s in term.symbols] if isinstance(symbol, Sum) else [symbol]
+            )
+        ]
 
     def code(self, name: Callable[[Symbol], str]) -> str:
         above = [name(symbol) for symbol, power in self.factors for _ in range(power)]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kcopilot.core.hardware import Gpu
 from kcopilot.proposers.builtin.recipe import Tuning
+from kcopilot.proposers.builtin.sizes import product
 
 if TYPE_CHECKING:
     from kcopilot.proposers.builtin.fusion.kernel import Kernel
@@ -53,7 +54,7 @@ def first_tuning(kernel: Kernel, gpu: Gpu) -> Tuning:
         return Tuning(block_rows=max(min(2048 if is_half else 1024, most_rows), 4 * gpu.warp_size), warps=4)
     block_rows, block_cols = _first_tile(kernel, most_rows)
     per_thread = 8 if kernel.windows else 32 if kernel.rows_are_adjacent and not block_cols else 16
-    threads = block_rows * (block_cols or power_of_two(kernel.column_count.traced)) // per_thread
+    threads = block_rows * (block_cols or power_of_two(kernel.column_count.largest)) // per_thread
     warps = min(max(threads // gpu.warp_size, 1), 16)
     return Tuning(block_rows=block_rows, block_cols=block_cols, warps=warps)
 
@@ -70,12 +71,12 @@ def _first_for_product(kernel: Kernel, gpu: Gpu) -> Tuning:
             tuning = tuning.model_copy(update={side: 64})
     warps = 8 if tuning.block_rows * tile_columns(kernel, tuning) * _accumulators(kernel) > 128 * 64 else 4
     # 128 bytes of each row, which is the width of shared memory's banks.
-    depth = max(
-        min(128 // _operand_bytes(kernel), power_of_two(kernel.dot.inner[0].size.traced)), SHORTEST_SIDE
-    )
+    whole = kernel.dot.inner[0].size.traced // product(axis.size for axis in kernel.phases).traced
+    depth = max(min(128 // _operand_bytes(kernel), power_of_two(whole)), SHORTEST_SIDE)
+    stages = 2 if whole <= 2 * depth else 3
     is_wide = tuning.block_cols and kernel.column_count.traced > 8 * tuning.block_cols
     band = 8 if is_wide and kernel.row_count.traced > tuning.block_rows else None
-    tuning = tuning.model_copy(update={"warps": warps, "block_depth": depth, "stages": 3, "band": band})
+    tuning = tuning.model_copy(update={"warps": warps, "block_depth": depth, "stages": stages, "band": band})
     while _shared_bytes(kernel, tuning) > gpu.shared_per_block and depth > SHORTEST_SIDE:
         tuning = tuning.model_copy(update={"block_depth": (depth := depth // 2)})
     return tuning.model_copy(update={"registers": register_limit(kernel, tuning, gpu)})
@@ -110,7 +111,7 @@ def _shared_bytes(kernel: Kernel, tuning: Tuning) -> int:
 
 
 def _first_tile(kernel: Kernel, most_rows: int) -> tuple[int, int | None]:
-    width, is_strided = power_of_two(kernel.column_count.traced), kernel.rows_are_adjacent
+    width, is_strided = power_of_two(kernel.column_count.largest), kernel.rows_are_adjacent
     fewest_rows = min(FEWEST_ADJACENT, power_of_two(kernel.row_count.traced)) if is_strided else 1
     # A single sweep gains nothing from holding a long row.
     room = REGISTER_TILE // _rows_held(kernel) if kernel.sweeps > 1 else LOOP_TILE
@@ -155,7 +156,7 @@ def programs(kernel: Kernel, tuning: Tuning) -> int:
 
 def tile_columns(kernel: Kernel, tuning: Tuning) -> int:
     return tuning.block_cols or power_of_two(
-        max(kernel.column_count.traced, SHORTEST_SIDE if kernel.dot else 1)
+        max(kernel.column_count.largest, SHORTEST_SIDE if kernel.dot else 1)
     )
 
 
@@ -172,7 +173,7 @@ def is_reasonable(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> bool:
         and threads <= tile <= threads * most
         and fits
         and tuning.block_rows <= power_of_two(kernel.row_count.traced)
-        and tile_columns(kernel, tuning) <= power_of_two(kernel.column_count.traced)
+        and tile_columns(kernel, tuning) <= power_of_two(kernel.column_count.largest)
     )
 
 

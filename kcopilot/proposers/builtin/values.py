@@ -67,7 +67,7 @@ class Memory(Value):
 
 @dataclass(eq=False, kw_only=True)
 class Input(Memory):
-    """An argument of forward, called `name` there."""
+    """An argument of forward, which `name` spells there."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -265,6 +265,8 @@ class Call:
 
 
 def values_in(argument: Any) -> list[Value]:
+    if isinstance(argument, dict):
+        return values_in(list(argument.values()))
     if isinstance(argument, list):
         return [value for item in argument for value in values_in(item)]
     return [argument] if isinstance(argument, Value) else []

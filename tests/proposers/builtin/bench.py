@@ -9,9 +9,11 @@ import sys
 import traceback
 
 import torch
+from torch.utils._pytree import tree_leaves
 
 from kcopilot.core.hardware import TARGETS
 from kcopilot.worker.graph import tensor_spec, trace
+from kcopilot.worker.outputs import canonical
 from kcopilot.worker.triton_private.compiler import CompileOnly, JITFunction
 from kcopilot.worker.triton_private.interpreter import Interpreter
 
@@ -25,6 +27,12 @@ def build(task, sizes, dtype):
     torch.manual_seed(0)
     arguments = scope["get_init_inputs"]()
     return scope["Model"](*arguments).to(dtype), arguments, cast(scope["get_inputs"](), dtype)
+
+
+def keywords_of(task, sizes):
+    exec(task, scope := {})
+    scope.update(sizes or {})
+    return scope.get("get_keyword_inputs", dict)()
 
 
 def cast(values, dtype):
@@ -41,17 +49,19 @@ def model_new(source):
 
 
 def flat(result):
-    return [leaf for item in result for leaf in flat(item)] if isinstance(result, tuple | list) else [result]
+    return [leaf for leaf in tree_leaves(canonical(result)) if leaf is not None]
 
 
-def describe(task, dtype):
+def describe(task, dtype, sizes):
     with torch.device("meta"):
-        model, _, inputs = build(task, {}, getattr(torch, dtype))
-        outputs = flat(model(*inputs))
+        model, _, inputs = build(task, sizes, getattr(torch, dtype))
+        keywords = keywords_of(task, sizes)
+        outputs = flat(model(*inputs, **keywords))
     return {
         "inputs": list(map(tensor_spec, inputs)),
         "outputs": list(map(tensor_spec, outputs)),
-        "graph": trace(model, inputs),
+        "graph": trace(model, inputs, keywords),
+        "keyword_inputs": {name: tensor_spec(value) for name, value in keywords.items()},
         "bytes_moved": 0,
         "flops": 0,
     }
@@ -63,18 +73,32 @@ def compare(task, source, sizes, dtype, elementwise, tolerance):
     candidate = model_new(source)(*arguments).to(getattr(torch, dtype))
     candidate.load_state_dict(model.state_dict())
     originals = [value.clone() if isinstance(value, torch.Tensor) else value for value in inputs]
-    launches = device.launches
-    actual = flat(candidate(*inputs))
+    launches, keywords = device.launches, keywords_of(task, sizes)
+    actual = flat(candidate(*inputs, **keywords))
     assert device.launches > launches, "no kernel ran"
     for before, after in zip(originals, inputs, strict=True):
         if isinstance(before, torch.Tensor):
             torch.testing.assert_close(after, before, rtol=0, atol=0, equal_nan=True)
-    for ours, theirs in zip(actual, flat(model(*inputs)), strict=True):
+    for ours, theirs in zip(actual, flat(model(*inputs, **keywords)), strict=True):
         scale = float(theirs.double().nan_to_num(0, 0, 0).abs().max())
         allowed = (tolerance or TOLERANCES[dtype]) * theirs.is_floating_point()
         rtol, atol = (allowed, 0) if elementwise else (0, allowed * max(scale, 1))
         torch.testing.assert_close(ours, theirs, rtol=rtol, atol=atol, equal_nan=True)
     torch.testing.assert_close(candidate.state_dict(), model.state_dict())
+
+
+def count_launches(task, source, sizes):
+    model, arguments, inputs = build(task, sizes, torch.float32)
+    candidate, counts = model_new(source)(*arguments), []
+    for is_new in (True, False, True):
+        if is_new:
+            for weight in model.parameters():
+                weight.normal_()
+            candidate.load_state_dict(model.state_dict())
+        before = device.launches
+        torch.testing.assert_close(candidate(*inputs), model(*inputs), rtol=1e-4, atol=1e-3)
+        counts.append(device.launches - before)
+    return counts
 
 
 def compile_for_gpu(task, source, dtype):

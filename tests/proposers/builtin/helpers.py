@@ -48,8 +48,8 @@ class Bench:
     def close(self):
         self._process.communicate()
 
-    def spec(self, task, dtype="float32", arithmetic=None):
-        described = self._ask("describe", task=task.source, dtype=dtype)
+    def spec(self, task, dtype="float32", arithmetic=None, sizes=None):
+        described = self._ask("describe", task=task.source, dtype=dtype, sizes=sizes or {})
         return TaskSpec(**described, arithmetic=arithmetic or _ARITHMETIC[dtype])
 
     def skills(self, task):
@@ -76,6 +76,10 @@ class Bench:
         """Fails unless the draft matches the task at those sizes, which default to its SMALL_SIZES."""
         options = {"sizes": sizes, "dtype": dtype, "elementwise": elementwise, "tolerance": tolerance}
         self._ask("compare", task=task.source, source=draft.source, **options)
+
+    def check_after_new_weights(self, task, draft, sizes):
+        """The launches of a first call, a second, and one after the weights changed."""
+        return self._ask("count_launches", task=task.source, source=draft.source, sizes=sizes)
 
     def compile(self, task, draft, dtype="float32"):
         return self._ask("compile_for_gpu", task=task.source, source=draft.source, dtype=dtype)

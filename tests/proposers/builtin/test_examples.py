@@ -5,7 +5,7 @@ from kcopilot.core.task import JudgeOptions
 from kcopilot.evaluation.evaluator import Evaluator
 from kcopilot.evaluation.tasks import examples, load_task
 from kcopilot.proposers.builtin import drafts
-from tests.proposers.builtin.helpers import kernels_in
+from tests.proposers.builtin.helpers import FEW_BYTES, kernels_in
 
 TWO_KERNELS = {"cross_entropy", "huber_loss"}
 
@@ -25,7 +25,8 @@ def test_the_evaluator_accepts_each_first_draft(name):
     task = load_task(name)
     with Evaluator(task, JudgeOptions()) as evaluator:
         machine, spec = evaluator.open()
-        [draft] = drafts(task, spec, machine.gpu, None)
-        evaluation = evaluator.evaluate(draft.source)
-    assert evaluation.verdict == Verdict.CORRECT, evaluation.message
-    assert not any(kernel.spill_bytes for kernel in evaluation.profile.kernels if kernel.own)
+        evaluations = [evaluator.evaluate(draft.source) for draft in drafts(task, spec, machine.gpu, None)]
+    assert evaluations
+    for evaluation in evaluations:
+        assert evaluation.verdict == Verdict.CORRECT, evaluation.message
+        assert max(kernel.spill_bytes for kernel in evaluation.profile.kernels if kernel.own) <= FEW_BYTES

@@ -54,3 +54,41 @@ def test_dropping_masks_removes_them(compiler):
         True,
         False,
     ]
+
+
+def convolution(layer, channels=64):
+    return task_of("self.c(x).relu()", IMAGES, init=f"self.c = nn.{layer}", A=16, B=127, C=channels)
+
+
+PRODUCTS = {
+    "linear": task_of("self.l(x).relu()", init="self.l = nn.Linear(b, c)", A=1024, B=4096, C=4096),
+    "odd sizes": task_of(
+        "x @ y", "torch.randn(A, B), torch.randn(B, C)", arguments="x, y", A=4099, B=999, C=2053
+    ),
+    "convolution": convolution("Conv2d(c, 64, 3, padding=1)"),
+    "three channels": convolution("Conv2d(c, 64, 3)", channels=3),
+    "transposed": convolution("ConvTranspose2d(c, 64, 3, 2, 1)"),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PRODUCTS)
+def test_products_run_on_tensor_cores_fed_by_wide_asynchronous_copies(compiler, name):
+    task = PRODUCTS[name]
+    skill, arithmetic = (
+        ("implicit-gemm-conv", "tf32") if "Conv" in task.source else ("split-precision", "fp32")
+    )
+    kernel = compiler.compile(task, compiler.after(task, skill, arithmetic=arithmetic))[-1]
+    assert "wgmma.mma_async" in kernel["ptx"]
+    assert set(re.findall(r"cp\.async\.c[ag]\.\S+ .*?\], (\w+)", kernel["ptx"])) == {"0x10"}
+    assert kernel["spill_bytes"] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["convolution", "transposed"])
+def test_a_warp_stores_neighbouring_pixels_and_not_channels(compiler, name):
+    task = PRODUCTS[name]
+    ttgir = compiler.compile(task, compiler.after(task, "implicit-gemm-conv", arithmetic="tf32"))[-1]["ttgir"]
+    [(shape, layout)] = re.findall(r"tt\.store .*tensor<(\d+x\d+)x!tt\.ptr<f32>, (#\w+)>", ttgir)
+    [lanes] = re.findall(rf"{layout} = .*threadsPerWarp = \[(\d+), (\d+)\]", ttgir)
+    assert dict(zip(shape.split("x"), lanes, strict=True)) == {"128": "32", "64": "1"}

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from kcopilot.analysis.estimate import EPILOGUE_SPILL_BYTES
 from kcopilot.analysis.features import fingerprint
 from kcopilot.core.hardware import TARGETS
 from kcopilot.core.resources import knowledge_files
@@ -11,7 +12,8 @@ from kcopilot.proposers.builtin import drafts
 from tests.proposers.builtin.helpers import FEW_BYTES, H100, kernels_in, task_of
 
 LEADING_INFINITIES = "torch.randn(A, B).masked_fill(torch.arange(B) < B // 2, -math.inf)"
-# A task, the sizes to check it at (several tiles, the last one ragged), and the skills that must apply.
+# A task, the sizes to check it at (several tiles, the last one ragged), the skills that must apply,
+# and the first step if it is not plain fusion.
 SITUATIONS = {
     "pointwise": (
         task_of("x.exp() * x[0]", A=4096, B=4096),
@@ -33,6 +35,23 @@ SITUATIONS = {
         {"A": 150, "B": 70},
         {"online-softmax", "row-in-registers", "rows-per-program"},
     ),
+    "a product": (
+        task_of("(x @ x.t()).relu()", A=4096, B=1024),
+        {"A": 150, "B": 70},
+        {"tune-block-size", "pipeline-stages", "grouped-tile-order", "library-product"},
+        "split-precision",
+    ),
+    "a convolution": (
+        task_of("self.c(x).tanh()", "torch.randn(A, C, B, B)", init="self.c = nn.Conv2d(c, c, 3)", C=64),
+        {"A": 1, "B": 15, "C": 6},
+        {"tune-block-size", "tune-warps", "pipeline-stages", "channels-last", "library-product"},
+        "implicit-gemm-conv",
+    ),
+    "a pool": (
+        task_of("F.max_pool1d(x, 3, 2, 1)", A=512, B=65536),
+        {"A": 3, "B": 1500},
+        {"tune-block-size", "tune-warps"},
+    ),
     "one long row": (
         task_of("x.amax()", A=8192, B=8192),
         {"A": 3, "B": 5001},
@@ -52,8 +71,8 @@ def after(bench, task, skill):
 
 @pytest.mark.parametrize("situation", SITUATIONS)
 def test_every_neighbour_is_new_and_right(bench, situation):
-    task, sizes, skills = SITUATIONS[situation]
-    first = bench.first(task)
+    task, sizes, skills, *steps = SITUATIONS[situation]
+    first = bench.after(task, *steps) if steps else bench.first(task)
     found = neighbours(bench, task, first)
     assert skills <= {draft.skill for draft in found} <= set(knowledge_files("skills", "*.md"))
     assert len({fingerprint(draft.source) for draft in [first, *found]}) == 1 + len(found)
@@ -64,9 +83,11 @@ def test_every_neighbour_is_new_and_right(bench, situation):
 @pytest.mark.slow
 @pytest.mark.parametrize("situation", SITUATIONS)
 def test_every_neighbour_compiles_and_fits_in_registers(compiler, situation):
-    task = SITUATIONS[situation][0]
-    for draft in neighbours(compiler, task, compiler.first(task)):
-        assert max(kernel["spill_bytes"] for kernel in compiler.compile(task, draft)) <= FEW_BYTES, draft.idea
+    task, _, _, *steps = SITUATIONS[situation]
+    for draft in neighbours(compiler, task, compiler.after(task, *steps) if steps else compiler.first(task)):
+        for kernel in compiler.compile(task, draft):
+            assert kernel["spill_bytes"] <= (EPILOGUE_SPILL_BYTES if steps else FEW_BYTES), draft.idea
+            assert kernel["shared_bytes"] <= H100.shared_per_block, draft.idea
 
 
 def test_dropped_masks_are_right_at_whole_tiles_too(bench):

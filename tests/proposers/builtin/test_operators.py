@@ -64,7 +64,9 @@ def test_the_real_compiler_accepts_every_operator(compiler):
 
 
 def test_small_arguments_keep_their_relative_accuracy(bench):
-    functions = all_of("x.tanh()", "x.expm1()", "x.log1p()", "F.elu(x)", "x.sinh()", "F.softplus(x - 15)")
+    functions = all_of(
+        "x.tanh()", "x.expm1()", "x.log1p()", "F.elu(x)", "x.sinh()", "F.softplus(x - 15)", "F.mish(x - 15)"
+    )
     task = task_of(functions, "1e-6 * torch.randn(A, B)")
     bench.check(task, bench.first(task), OTHER_SIZES, elementwise=True)
 
@@ -96,8 +98,29 @@ def test_reductions_treat_nan_and_infinity_as_pytorch_does(bench, width):
 
 
 def test_variance_survives_a_large_mean(bench):
-    task = task_of("x.var(1)", "1000 + torch.randn(A, B)")
-    bench.check(task, bench.first(task), OTHER_SIZES)
+    task = task_of("x.var(1)", "1000 + torch.randn(A, B)", A=4096, B=50_000)
+    for draft in (bench.first(task), bench.after(task, "fuse-reduction", "one-pass-variance")):
+        bench.check(task, draft, OTHER_SIZES)
+
+
+@pytest.mark.parametrize(
+    ("layer", "rows", "sweeps"),
+    [("GroupNorm(4, c)", 512, 2), ("GroupNorm(4, c)", 2, 1), ("BatchNorm1d(c)", 64, 1)],
+    ids=["whole rows", "split rows", "batch norm"],
+)
+def test_one_pass_variance_saves_a_sweep(bench, layer, rows, sweeps):
+    task = task_of("self.n(x)", "torch.randn(A, C, B)", init=f"self.n = nn.{layer}", A=rows, B=2**18)
+    first, draft = bench.first(task), bench.after(task, "fuse-reduction", "one-pass-variance")
+    assert [d.source.count("for first_col") for d in (first, draft)] == [sweeps + 1, sweeps]
+    bench.check(task, draft, {"A": 2, "B": 1501, "C": 12})
+
+
+def test_argmax_takes_one_sweep_and_the_first_of_equals(bench):
+    ties = "torch.randint(-1, 2, (A, B)) * torch.randint(-1, 1, (A, B)).float()"  # With zeros of both signs.
+    task = task_of("x.argmax(1), x.argmin(1)", ties, A=4096, B=100_000)
+    draft = bench.first(task)
+    assert draft.source.count("for first_col") == 1
+    bench.check(task, draft, {"A": 40, "B": 4})
 
 
 IMAGE = "torch.randn(A, C, B // 4, 4)"

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.proposers.builtin.helpers import kernels_in, task_of
+from kcopilot.proposers.builtin import drafts
+from tests.proposers.builtin.helpers import H100, kernels_in, task_of
 
 LARGE = {"A": 2048, "B": 1024, "C": 1536}
 RAGGED = {"A": 131, "B": 70, "C": 19}
@@ -110,3 +111,28 @@ def test_the_library_stays_on_offer(bench):
     assert bench.skills(task) == ["split-precision", "epilogue-fusion"]
     assert "F.linear" in bench.after(task, "split-precision", "library-product").source
     assert "tl.dot" in bench.after(task, "epilogue-fusion", "split-precision").source
+
+
+@pytest.mark.parametrize(
+    ("first", "forward", "rows"),
+    [
+        ("split-precision", "self.l(x).relu()", 2048),
+        ("split-precision", "self.l(x).relu()", 64),
+        ("sum-before-product", "self.l(x).sum(1)", 2048),
+    ],
+)
+def test_prepared_weights_are_kept_until_they_change(bench, first, forward, rows):
+    task = task_of(forward, init=LINEAR, **(LARGE | {"A": rows, "C": 2**18}))
+    draft = bench.after(task, first, "precompute-from-weights")
+    cold, warm, changed = bench.check_after_new_weights(task, draft, RAGGED)
+    assert cold == changed > warm
+
+
+def test_nothing_that_depends_on_an_input_is_prepared(bench):
+    task = task_of("x @ (self.l.weight.t() / x.shape[0])", init=LINEAR, **LARGE)
+    spec = bench.spec(task)
+    skills = {
+        d.skill for first in drafts(task, spec, H100, None) for d in drafts(task, spec, H100, first.recipe)
+    }
+    assert "tune-block-size" in skills
+    assert "precompute-from-weights" not in skills

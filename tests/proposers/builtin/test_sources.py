@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from kcopilot.core.task import Task
+from kcopilot.core.task import Gradient, Task, Workload
 from kcopilot.proposers.builtin import drafts, why_nothing
 from tests.proposers.builtin.helpers import H100, task_of
 
@@ -20,7 +20,7 @@ SIZES = {"A": 3, "B": 20, "C": 6}
         (task_of("x.exp()", A=0), "empty"),
         (task_of("x[:, :2] * torch.tensor([1.0, 2.0], device=x.device)"), "constant tensor"),
         (task_of("x.as_strided((2, 2), (1, 1)).exp()"), "laid out"),
-        (task_of("x[0].exp()", arguments="*x"), "variable or keyword-only"),
+        (task_of("x[0].exp()", arguments="*x"), "variable number of"),
         (task_of("x * s", "torch.randn(A), len('ab')", arguments="x, s"), "argument `s`"),
         (task_of("(x * 1j).abs() + 1"), "cannot describe"),
         (task_of("x.exp()" + " + 1" * 600), "nested too deeply"),
@@ -45,11 +45,54 @@ def test_a_task_without_a_graph(bench):
     assert "could not be traced" in why_nothing(spec)
 
 
-def test_a_task_that_returns_a_dict(bench):
+def test_a_backward_task_is_declined(bench):
     task = task_of("x.exp()")
-    spec = bench.spec(task)
-    graph = spec.graph.model_copy(update={"output": {"other": "{'y': exp}"}})
-    assert "returns a dict" in why_nothing(spec.model_copy(update={"graph": graph}), task)
+    spec = bench.spec(task).model_copy(update={"gradients": [Gradient(name="x", of="input", path=[0])]})
+    assert drafts(task, spec, H100, None) == []
+    assert "backward pass" in why_nothing(spec, task)
+
+
+def test_keywords_and_nested_tensors_come_in_and_a_dict_goes_out(bench):
+    forward = """
+        cos, sin = rotary
+        return {"turned": x * cos + extra["shift"] * sin, "rest": (x.sum(1) * gain, None)}
+    """
+    inputs = "torch.randn(A, B), {'shift': torch.randn(B)}"
+    task = task_of(forward, inputs, arguments="x, extra, *, rotary, gain=1.0")
+    rotary = "(torch.randn(A, B), torch.randn(A, 1))"
+    keywords = f"def get_keyword_inputs():\n    return {{'rotary': {rotary}, 'gain': B / 7}}\n"
+    task = Task(name="task", source=task.source + keywords)
+    bench.check(task, bench.first(task), SIZES)
+
+
+def with_workloads(bench, task, *sizes):
+    """The spec as the evaluator gives it, traced at the first of the sizes."""
+    specs = [bench.spec(task, sizes=each) for each in sizes]
+    workloads = [
+        Workload(name=str(n), weight=9 - n, sizes=each, inputs=spec.inputs)
+        for n, (each, spec) in enumerate(zip(sizes, specs, strict=True))
+    ]
+    return specs[0].model_copy(update={"workloads": workloads})
+
+
+def test_a_row_is_held_in_registers_only_if_it_fits_in_every_workload(bench):
+    task = task_of("x.softmax(1)", A=4096)
+    for longest, loops in ((2000, False), (200_000, True)):
+        [draft] = drafts(task, with_workloads(bench, task, {"B": 100}, {"B": longest}), H100, None)
+        assert ("for first_col" in draft.source) == loops
+
+
+def test_a_scalar_argument_follows_the_workload(bench):
+    task = task_of("x * s", "torch.randn(A, B), B / 7", arguments="x, s")
+    [draft] = drafts(task, with_workloads(bench, task, {"B": 100}, {"B": 900}), H100, None)
+    bench.check(task, draft, SIZES)
+
+
+def test_an_axis_that_is_one_only_in_the_trace_is_never_taken_to_stay_one(bench):
+    task = task_of("x.softmax(1)")
+    spec = with_workloads(bench, task, {"A": 1}, {"A": 64})
+    assert drafts(task, spec, H100, None) == []
+    assert "size one" in why_nothing(spec, task)
 
 
 def test_text_from_the_task_stays_text(bench):

@@ -149,3 +149,19 @@ def test_a_scan_takes_one_kernel(bench, scan, axis, length, sizes):
     draft = bench.first(task)
     assert kernels_in(draft) == 1
     bench.check(task, draft, sizes, tolerance=3e-5)
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        "Conv2d(c, 5, (3, 2), (2, 1), 1, (1, 2))",
+        "Conv2d(c, 5, 1, bias=False)",
+        "ConvTranspose2d(c, 5, 3, 2, 1, 1)",
+        "ConvTranspose2d(c, 5, (1, 3), dilation=2)",
+    ],
+)
+def test_a_mean_over_the_pixels_moves_ahead_of_the_convolution(bench, layer):
+    task = task_of("(self.c(x) * 3 - 1).mean((2, 3)).tanh()", image(2), init=f"self.c = nn.{layer}", B=64)
+    draft = bench.after(task, "sum-before-product")
+    assert "F.conv" not in draft.source
+    bench.check(task, draft, {"A": 2, "B": 9, "C": 3})

@@ -158,7 +158,7 @@ def _are_siblings(early: Kernel, late: Kernel) -> bool:
 
 def _partials_of(reductions: Sequence[Value], count: int) -> dict[Value, Value]:
     first = reductions[0]
-    shape = (*first.shape, Size.of(Dimension(f"{first.key}.partials", len(first.shape), count)))
+    shape = (*first.shape, Size.of(Dimension(f"{first.key}.partials", len(first.shape), count, count)))
     return {
         value: Memory(key=f"{value.key}.partials", name="partials", shape=shape, dtype=value.dtype)
         for value in reductions

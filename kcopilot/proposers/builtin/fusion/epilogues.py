@@ -68,9 +68,13 @@ def _fits(storage: Storage, product: Product, end: Value, candidate: Value) -> b
 
 def _is_sound(kernel: Kernel, product: Product) -> bool:
     dots = [item for item in kernel.expressions if isinstance(item, Dot)]
-    if len(dots) != 1 or not kernel.rows or (kernel.folds and kernel.column_count.traced > _WIDEST_REDUCTION):
+    if (
+        len(dots) != 1
+        or not kernel.rows
+        or (kernel.folds and kernel.column_count.largest > _WIDEST_REDUCTION)
+    ):
         return False
     repeats = extent(
-        axis for window in kernel.windows if dots[0] in in_order([window]) for axis in window.inner
+        axis for window in kernel.windows if dots[0] in in_order(window.operands) for axis in window.inner
     )
     return (kernel.count * repeats).traced <= _MOST_REPEATED * product.count.traced

@@ -21,7 +21,7 @@ from kcopilot.proposers.builtin.fusion.axes import (
 from kcopilot.proposers.builtin.fusion.expressions import Expressions, MustStore
 from kcopilot.proposers.builtin.fusion.kernel import Expression, Fold, Kernel, Running, Store
 from kcopilot.proposers.builtin.fusion.tiles import arranged
-from kcopilot.proposers.builtin.sizes import ONE, ZERO, Equalities, Size, matching_runs, total
+from kcopilot.proposers.builtin.sizes import ONE, ZERO, Equalities, Shape, Size, matching_runs, total
 from kcopilot.proposers.builtin.unsupported import Unsupported
 from kcopilot.proposers.builtin.values import Product, Reduce, Value
 
@@ -60,7 +60,7 @@ class Fuser:
         before = None
         while before != (before := leaves([*self._axes, *self._columns])):
             self._reset()
-            self._places = {target.shape: index}
+            self._places: dict[Shape, Index] = {target.shape: index}
             result = self.at(target, index)
             for other in others:
                 if other not in self._stores and other.shape in self._places:

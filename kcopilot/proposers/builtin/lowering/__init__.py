@@ -25,6 +25,7 @@ from kcopilot.proposers.builtin.lowering.builder import (
     own_shape,
 )
 from kcopilot.proposers.builtin.sizes import Equalities
+from kcopilot.proposers.builtin.source.arguments import Argument, Arguments
 from kcopilot.proposers.builtin.source.constants import Constants
 from kcopilot.proposers.builtin.source.reference import Reference
 from kcopilot.proposers.builtin.unsupported import Unsupported
@@ -57,7 +58,7 @@ class Program:
     calls: list[Call]
     updates: list[Call]
     output: Any
-    """A value, a literal, or nested lists of those."""
+    """A value, a literal, or nested lists and dicts of those."""
     checkpoints: list[Value]
     """Worth storing although no library call needs them."""
     equalities: Equalities
@@ -70,10 +71,11 @@ def is_arithmetic(node: Node) -> bool:
     return _ARITHMETIC.find(node) is not None and all(not r or r.dtype in KINDS for r in node.results)
 
 
-def lower(graph: Graph, inputs: list[TensorSpec | None], reference: Reference, choices: Choices) -> Program:
+def lower(arguments: Arguments, reference: Reference, choices: Choices) -> Program:
+    graph = arguments.graph
     if any(result and 0 in result.shape for node in graph.nodes for result in node.results):
         raise Unsupported("one of its tensors is empty")
-    constants = Constants(reference, inputs, graph)
+    constants = Constants(reference, arguments)
     fusable = {
         node.name
         for node in graph.nodes
@@ -85,14 +87,17 @@ def lower(graph: Graph, inputs: list[TensorSpec | None], reference: Reference, c
     for node in graph.nodes:
         b.start(node)
         calls_before[node.name] = len(b.calls) + len(b.products)
-        lowered[node.name] = _lower_node(b, node, lowered)
+        is_input = node.op == "input"
+        lowered[node.name] = (
+            _input(b, arguments.tensors[node.name]) if is_input else _lower_node(b, node, lowered)
+        )
     if not b.inputs:
         raise Unsupported("forward takes no tensors")
     checkpoints = _checkpoints(b, graph, lowered, calls_before)
     try:
         output = _resolve(graph.output, lowered)
     except Unsupported:
-        raise Unsupported("forward returns a dict or an object, where tensors or a tuple would do") from None
+        raise Unsupported("forward returns an object, where tensors, tuples and dicts would do") from None
     weights = [value for node in graph.nodes if isinstance(value := lowered[node.name], Weight)]
     return Program(
         b.inputs,
@@ -111,13 +116,13 @@ def _still_needed(b: Builder, returned: list[Value]) -> list[Call]:
     """A product whose sum was found another way may have no other use."""
     roots = [*returned, *(value for call in [*b.calls, *b.updates] for value in call.operands)]
     used = set(in_order(roots))
-    idle = [product for product in b.factors if product not in used]
+    idle = [product for product in map(beneath_views, [*b.factors, *b.convolved]) if product not in used]
     return [call for call in b.calls if call.results not in idle]
 
 
 def _lower_node(b: Builder, node: Node, lowered: dict[str, Lowered]) -> Lowered:
     args = _resolve(node.args, lowered)
-    if node.op in ("input", "state", "constant"):
+    if node.op in ("state", "constant"):
         return _leaf(b, node)
     if node.op == "getitem":
         item: Value | None = args[0][args[1]]
@@ -147,10 +152,15 @@ def _leaf(b: Builder, node: Node) -> Value:
     shape, dtype = own_shape(node.name, b.result), b.result.dtype
     if node.op == "constant":
         return b.fill(b.constants.next_tensor_literal(), shape, dtype)
-    if node.op == "state":
-        path = node.args[0]
-        return Weight(key=node.name, name="_".join(path.split(".")[-2:]), shape=shape, dtype=dtype, path=path)
-    b.inputs.append(Input(key=node.name, name=b.reference.parameters[node.args[0]], shape=shape, dtype=dtype))
+    path = node.args[0]
+    return Weight(key=node.name, name="_".join(path.split(".")[-2:]), shape=shape, dtype=dtype, path=path)
+
+
+def _input(b: Builder, argument: Argument) -> Value:
+    key, spec = b.node.name, argument.spec
+    b.inputs.append(
+        Input(key=key, name=argument.code, shape=own_shape(key, spec, argument.largest), dtype=spec.dtype)
+    )
     return b.inputs[-1]
 
 
@@ -181,6 +191,8 @@ def _resolve(argument: Any, lowered: dict[str, Lowered]) -> Any:
             return [_resolve(item, lowered) for item in argument]
         case {"node": name}:
             return lowered[name]
+        case {"dict": dict(items)}:
+            return {key: _resolve(item, lowered) for key, item in items.items()}
         case {"dtype": str(name)} if name.isidentifier():
             return Code(f"torch.{name}")
         case {"other": str(text)} if re.fullmatch(r"torch\.\w+", text):  # A layout or a memory format.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from kcopilot.core.hardware import Gpu
 from kcopilot.core.task import Graph, Node, TensorSpec
@@ -25,6 +25,7 @@ from kcopilot.proposers.builtin.values import (
     Reshape,
     Value,
     Weight,
+    Window,
 )
 
 Operand = Value | Number | bool | int | float
@@ -57,6 +58,18 @@ class Rules(dict[str, Rule]):
         return self.get(operator) or self.get(operator.partition(".")[0])
 
 
+class Convolved(NamedTuple):
+    """A convolution's operands and geometry."""
+
+    x: Value
+    weight: Value
+    bias: Value | None
+    windows: tuple[Window, ...]
+    transposed: bool
+    image: Shape
+    """Of the result, in the operands' sizes."""
+
+
 @dataclass(frozen=True)
 class Choices:
     """A method, and what it may count on. The rules note which of its fields would make a difference."""
@@ -71,6 +84,10 @@ class Choices:
         """A rule asks this once it knows that it could do the work that way."""
         self.open.add((name, value))
         return bool(getattr(self.method, name) == value)
+
+    def convolves(self, *ways: str) -> str:
+        """Likewise, for the ways in which a convolution could be done."""
+        return next(iter([way for way in ways if self.takes("convolutions", way)]), "library")
 
     @property
     def has_tensor_cores(self) -> bool:
@@ -95,6 +112,8 @@ class Builder:
         """Conditions for forward to assert."""
         self.factors: dict[Value, tuple[Value, ...]] = {}
         """The operands of each matrix product, whoever computes it, and then any bias that it includes."""
+        self.convolved: dict[Value, Convolved] = {}
+        """Likewise for convolutions with one group."""
         self.users: dict[str, list[Node]] = {node.name: [] for node in graph.nodes}
         for node in graph.nodes:
             for name in nodes_in([*node.args, *node.kwargs.values()]):
@@ -207,17 +226,23 @@ class Builder:
         return tuple(shape)
 
 
-def own_shape(key: str, spec: TensorSpec) -> Shape:
+def own_shape(key: str, spec: TensorSpec, largest: Sequence[int] = ()) -> Shape:
     """For a tensor whose sizes forward must read at run time. A unit axis is taken to stay one."""
     return tuple(
-        ONE if size == 1 else Size.of(Dimension(key, axis, size)) for axis, size in enumerate(spec.shape)
+        ONE if size == 1 else Size.of(Dimension(key, axis, size, most))
+        for axis, (size, most) in enumerate(zip(spec.shape, largest or spec.shape, strict=True))
     )
 
 
 def nodes_in(argument: Any) -> list[str]:
-    if isinstance(argument, list):
-        return [name for item in argument for name in nodes_in(item)]
-    return [argument["node"]] if isinstance(argument, dict) and "node" in argument else []
+    match argument:
+        case list():
+            return [name for item in argument for name in nodes_in(item)]
+        case {"dict": dict(items)}:
+            return nodes_in(list(items.values()))
+        case {"node": name}:
+            return [name]
+    return []
 
 
 def _kind_of(operand: Operand) -> Kind:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Lowered, Rules, own_shape
 from kcopilot.proposers.builtin.lowering.views import along, permute
-from kcopilot.proposers.builtin.sizes import Size
+from kcopilot.proposers.builtin.lowering.windows import described
+from kcopilot.proposers.builtin.sizes import Dimension, Size
 from kcopilot.proposers.builtin.unsupported import Unsupported
 from kcopilot.proposers.builtin.values import (
     KINDS,
@@ -87,14 +89,21 @@ def convolution(b: Builder, x: Value, weight: Value, bias: Value | None, *settin
     elif groups > 1:
         kwargs["groups"] = x.shape[1] / weight.shape[1] if not transposed else groups
     function = f"F.conv{'_transpose' if transposed else ''}{len(x.shape) - 2}d"
-    result = _result(b, "convolved", {0: x.shape[0], **({1: bias.shape[0]} if bias else {})})
+    operands = described(x, weight, bias, settings)
+    known = {0: x.shape[0], **({1: bias.shape[0]} if bias else {})}
+    is_summable = groups == 1 and x.dtype in KINDS
+    if is_summable and b.choices.method.sum_first:  # There may be no result to read the sizes from.
+        known = dict(enumerate([x.shape[0], weight.shape[transposed], *operands.image]))
+    result = _result(b, "convolved", known)
+    convolved: Value = result
     if result.dtype in KINDS and len(x.shape) > 3 and b.choices.takes("convolutions", "channels_last"):
         convolved = _channels_last(b, result, function, x, weight, kwargs)
-    elif bias is None or result.dtype not in KINDS or not b.feeds_only_kernels():
-        return _call(b, result, function, x, weight, bias, **kwargs)
-    else:
+    elif bias and result.dtype in KINDS and b.feeds_only_kernels():
         b.calls.append(Call(function, [x, weight, None], kwargs, result, "The next kernel adds the bias."))
-        convolved = result
+    else:
+        b.convolved |= {result: operands} if is_summable else {}
+        return _call(b, result, function, x, weight, bias, **kwargs)
+    b.convolved |= {convolved: operands._replace(bias=None)} if is_summable else {}
     if bias is None:
         return b.derive(Outcome, convolved, convolved.shape, operator="repack")
     return b.apply("add", convolved, along(b, bias, 1, convolved), name="biased")
@@ -107,8 +116,14 @@ def _channels_last(
     rank = len(x.shape)
     last, back = [0, *range(2, rank), 1], [0, rank - 1, *range(1, rank - 1)]
     key, pixels = b.next_key(), b.store(permute(b, x, last), "pixels", "repack", x.dtype)
-    own = own_shape(key, b.result.model_copy(update={"shape": [b.result.shape[axis] for axis in last]}))
-    result = Memory(key=key, name="channels_last", shape=(x.shape[0], *own[1:]), dtype=plain.dtype)
+    renamed = {
+        size: Size.of(replace(symbol, tensor=key, axis=back[symbol.axis]))
+        for size in plain.shape
+        for symbol in size.symbols
+        if isinstance(symbol, Dimension) and symbol.tensor == plain.key
+    }
+    shape = tuple(renamed.get(plain.shape[axis], plain.shape[axis]) for axis in last)
+    result = Memory(key=key, name="channels_last", shape=shape, dtype=plain.dtype)
     arguments, comment = [permute(b, pixels, back), weight, None], "Channels come last, in and out."
     b.calls.append(Call(function, arguments, kwargs, result, comment, f".permute{tuple(last)}"))
     return permute(b, result, back)

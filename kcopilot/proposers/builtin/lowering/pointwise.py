@@ -5,13 +5,13 @@ from functools import partial
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Operand, Rules
 from kcopilot.proposers.builtin.sizes import Shape
-from kcopilot.proposers.builtin.values import Number, Outcome, Reduce, Reshape, Value
+from kcopilot.proposers.builtin.values import Fill, Number, Outcome, Pointwise, Reduce, Reshape, Value
 
 RULES = Rules()
 
 _FLOAT_FUNCTIONS = """
     acos asin atan ceil cos cosh erf exp exp2 expm1 floor fmod log log10 log1p log2 relu remainder round
-    rsqrt sigmoid sign sin sinh sqrt tan tanh trunc
+    rsqrt sigmoid sign sin sinh sqrt tan trunc
 """
 _EXACT_POWERS = {2: "square", 3: "cube", 0.5: "sqrt", -0.5: "rsqrt"}
 
@@ -60,6 +60,25 @@ RULES.update(
         for name in ("and", "not", "or", "xor")
     }
 )
+
+
+@RULES.register("tanh")
+def tanh(b: Builder, x: Value) -> Value:
+    """Mish arrives as the tanh of a spelled-out softplus, which one exponential can replace."""
+    if (choice := _parts(x, "where")) and (test := _parts(choice[0], "gt")):
+        logarithm = _parts(choice[2], "log1p")
+        is_softplus = logarithm and _parts(logarithm[0], "exp") == test[:1] == choice[1:2]
+        if is_softplus and isinstance(test[1], Fill) and test[1].number == Number(20.0):
+            return b.apply("tanh_softplus", choice[1])
+    return b.apply("tanh", *_floats(b, x))
+
+
+def _parts(value: Value, function: str) -> tuple[Value, ...]:
+    """Of the function that an operator ends in, if it is this one."""
+    match value:
+        case Outcome(source=Pointwise() as last) if last.function == function:
+            return last.parts
+    return ()
 
 
 @RULES.register("add")

@@ -9,12 +9,9 @@ from kcopilot.proposers.builtin.tuning import SHORTEST_SIDE
 from kcopilot.proposers.builtin.values import (
     WORKING,
     MatrixProduct,
-    Number,
-    Outcome,
     Permute,
-    Pointwise,
-    Reshape,
     Value,
+    Weight,
     beneath_views,
     needs_kernel,
 )
@@ -33,14 +30,15 @@ _ALIGNED = 16
 def matrix_product(b: Builder, left: Value, right: Value) -> Value:
     sides = [left.shape[-2].traced, left.shape[-1].traced, right.shape[-1].traced]
     if b.kind == "float" and 1 in (sides[0], sides[2]) and sides[1] > 1 and b.choices.takes("own_vectors"):
-        return _as_reduction(b, left, right)
+        return as_reduction(b, left, right)
     fits = b.kind == "float" and min(sides) >= SHORTEST_SIDE and b.choices.has_tensor_cores
     if not (fits and b.choices.takes("own_matmuls")):
         raise LeaveToLibrary
     m, _, n = sides
+    is_weight = isinstance(beneath_views(right), Weight)
     if b.result.dtype != "float32" or b.choices.matmul_tf32:
         result = _multiply(b, [left, right], "tf32")
-    elif m * n / (m + n) < _WORTH_SPLITTING_AHEAD:
+    elif m * n / (m + n) < _WORTH_SPLITTING_AHEAD and not (is_weight and b.choices.takes("prepared")):
         result = _multiply(b, [left, right], "tf32x3")
     else:
         is_ragged = sides[1] % _ALIGNED != 0
@@ -57,7 +55,7 @@ def linear(b: Builder, bias: Value, left: Value, right: Value) -> Value:
     return b.apply("add", matrix_product(b, left, right), bias, name="biased")
 
 
-def _as_reduction(b: Builder, left: Value, right: Value) -> Value:
+def as_reduction(b: Builder, left: Value, right: Value) -> Value:
     """For a product with a vector, which reads each element of the matrix once."""
     spaced = b.reshape(right, [*right.shape[:-2], ONE, *right.shape[-2:]])
     terms = b.apply("mul", b.reshape(left, [*left.shape, ONE]), spaced, name="terms")
@@ -104,51 +102,3 @@ def _multiply(b: Builder, parts: list[Value], precision: str) -> Value:
     )
     b.products.append(result)
     return b.reshape(b.reduce("sum", result, [0], "summed"), shape) if share else result
-
-
-def summed_first(b: Builder, x: Value, axis: int) -> Value | None:
-    """The sum of `x` along an axis, if that can be had by summing an operand of a product instead."""
-    from_end = axis - len(x.shape)
-    if x in b.factors:
-        if from_end < -2 or not b.choices.takes("sum_first"):
-            return None
-        left, right, *bias = b.factors[x]
-        if from_end == -1:
-            right = b.reduce("sum", right, [axis], "summed_columns")
-        else:
-            left = b.reduce("sum", left, [axis], "summed_rows")
-        b.stored.append(right if from_end == -1 else left)
-        summed = _as_reduction(b, left, right)
-        return b.apply("add", summed, _summed_shift(b, bias[0], x, from_end)) if bias else summed
-    match x:
-        case Outcome() if x.kind == x.source.kind:
-            return summed_first(b, x.source, axis)
-        case Reshape() if from_end == -1 and x.source.shape[-1:] == x.shape[-1:]:
-            inner = summed_first(b, x.source, len(x.source.shape) - 1)
-            return inner and b.reshape(inner, [*x.shape[:-1], ONE])
-        case Pointwise(function="add" | "sub" | "mul" | "div"):
-            return _through_affine(b, x, from_end)
-    return None
-
-
-def _through_affine(b: Builder, x: Pointwise, from_end: int) -> Value | None:
-    is_scaling = x.function in ("mul", "div")
-    position = int(x.parts[0].shape != x.shape and x.function != "div")
-    part, other = x.parts[position], x.parts[1 - position]
-    # Following only one operand of the full size keeps the search linear.
-    if part.shape != x.shape or other.shape == x.shape or (is_scaling and _varies(other, from_end)):
-        return None
-    if (summed := summed_first(b, part, len(x.shape) + from_end)) is None:
-        return None
-    other = other if is_scaling else _summed_shift(b, other, x, from_end)
-    return b.apply(x.function, *((other, summed) if position else (summed, other)))
-
-
-def _varies(part: Value, from_end: int) -> bool:
-    return len(part.shape) >= -from_end and part.shape[from_end] != ONE
-
-
-def _summed_shift(b: Builder, shift: Value, shifted: Value, from_end: int) -> Value:
-    if _varies(shift, from_end):
-        return b.reduce("sum", shift, [len(shift.shape) + from_end], "summed_shift")
-    return b.apply("mul", shift, Number.counting(shifted.shape[from_end]))

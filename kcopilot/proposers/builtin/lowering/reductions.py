@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
+from kcopilot.proposers.builtin.lowering import sums
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Rules
 from kcopilot.proposers.builtin.lowering.pointwise import raised
-from kcopilot.proposers.builtin.lowering.products import summed_first
 from kcopilot.proposers.builtin.lowering.views import along, positions, sliced
 from kcopilot.proposers.builtin.sizes import ONE, Size, product, total
 from kcopilot.proposers.builtin.tuning import FEWEST_ADJACENT, REGISTER_TILE
@@ -34,16 +34,10 @@ def count_along(x: Value, axes: list[int]) -> Size:
     return product(x.shape[axis] for axis in axes)
 
 
-def _sum(b: Builder, x: Value, axes: list[int]) -> Value:
-    for axis in reversed(axes):
-        if x.shape[axis] != ONE and (summed := summed_first(b, x, axis)):
-            return b.reduce("sum", summed, axes)
-    return b.reduce("sum", x, axes)
-
-
 def _mean(b: Builder, x: Value, axes: list[int]) -> Value:
-    summed = _sum(b, b.convert(x, "float"), axes)
-    return b.apply("div", summed, Number.counting(count_along(x, axes)), name="mean")
+    return b.apply(
+        "div", sums.summed(b, b.convert(x, "float"), axes), Number.counting(count_along(x, axes)), name="mean"
+    )
 
 
 def moments(b: Builder, x: Value, axes: list[int], correction: int = 0) -> tuple[Value, Value]:
@@ -84,7 +78,7 @@ def _plain(
     axes = _axes(x, dim)
     x = b.convert(x, b.kind)
     return _dropping(
-        b, _sum(b, x, axes) if reduction == "sum" else b.reduce(reduction, x, axes), axes, keepdim
+        b, sums.summed(b, x, axes) if reduction == "sum" else b.reduce(reduction, x, axes), axes, keepdim
     )
 
 

@@ -4,10 +4,18 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Rules
+from kcopilot.proposers.builtin.lowering.builder import Builder, Convolved, LeaveToLibrary, Rules
 from kcopilot.proposers.builtin.lowering.views import along, padded, permute
 from kcopilot.proposers.builtin.sizes import ONE, Setting, Size, named, product, total
-from kcopilot.proposers.builtin.values import WORKING, Convolution, Number, Outcome, Pool, Value, Window
+from kcopilot.proposers.builtin.values import (
+    WORKING,
+    Convolution,
+    Number,
+    Outcome,
+    Pool,
+    Value,
+    Window,
+)
 
 RULES = Rules()
 
@@ -106,8 +114,8 @@ def average_pool(
 
 @RULES.register("convolution")
 def convolution(b: Builder, x: Value, weight: Value, bias: Value | None, *settings: Any) -> Value:
-    *geometry, transposed, output_padding, count = settings
-    windows = _windows(weight.shape[2:], *geometry)
+    operands, count = described(x, weight, None, settings), settings[-1]
+    windows, transposed = operands.windows, operands.transposed
     if b.kind != "float":
         raise LeaveToLibrary
     if count == x.shape[1].traced == b.result.shape[1] > 1 and not transposed:
@@ -115,36 +123,42 @@ def convolution(b: Builder, x: Value, weight: Value, bias: Value | None, *settin
         filters = b.reshape(weight, [weight.shape[0], *weight.shape[2:]])
         result = _pool(b, "sum", x, windows, weights=filters, name="convolved")
     else:
-        fits = b.choices.has_tensor_cores and b.result.shape[1] // count >= _FEWEST_CHANNELS
-        if not (fits and b.choices.takes("convolutions", "own")):
+        ways = ["channels_last"] * (len(windows) > 1)
+        if b.choices.has_tensor_cores and b.result.shape[1] // count >= _FEWEST_CHANNELS:
+            ways += ["own", *["own_split"] * (b.choices.convolution_tf32 and x.dtype == "float32")]
+        if not b.choices.convolves(*ways).startswith("own"):
             raise LeaveToLibrary
-        extras = output_padding * (len(windows) // len(output_padding)) if transposed else None
-        result = _as_product(b, x, weight, windows, count, extras)
+        result = _as_product(b, operands, count)
+        b.convolved |= {result: operands} if count == 1 else {}
     return result if bias is None else b.apply("add", result, along(b, bias, 1, result), name="biased")
 
 
-def _as_product(
-    b: Builder, x: Value, weight: Value, windows: tuple[Window, ...], count: int, extras: list[int] | None
-) -> Value:
+def described(x: Value, weight: Value, bias: Value | None, settings: Sequence[Any]) -> Convolved:
+    *geometry, transposed, output_padding, _ = settings
+    windows = _windows(weight.shape[2:], *geometry)
+    extras = output_padding * (len(windows) // len(output_padding))
+    image = map(_spread, x.shape[2:], windows, extras) if transposed else map(_slid, x.shape[2:], windows)
+    return Convolved(x, weight, bias, windows, transposed, tuple(_named(image)))
+
+
+def _as_product(b: Builder, operands: Convolved, count: int) -> Value:
     """Tensor cores want the summed axis adjacent in memory, so both operands get their channels last."""
+    x, weight, _, windows, transposed, sizes = operands
     batch, channels, *image = x.shape
     spatial = range(2, len(x.shape))
-    if extras is None:
-        groups = ONE if count == 1 else channels / weight.shape[1]
-        order, sizes = [0, 1, *(axis + 1 for axis in spatial), 2], _named(map(_slid, image, windows))
-    else:
+    if transposed:
         layer = b.layer(weight, "Conv")
         groups = Size.of(Setting(f"self.{layer}.groups", count) if layer and count > 1 else count)
-        order, sizes = (
-            [0, 2, *(axis + 1 for axis in spatial), 1],
-            _named(map(_spread, image, windows, extras)),
-        )
+    else:
+        groups = ONE if count == 1 else channels / weight.shape[1]
+    order = [0, 1 + transposed, *(axis + 1 for axis in spatial), 2 - transposed]
     grouped = b.reshape(weight, [groups, _or_one(weight.shape[0] / groups), *weight.shape[1:]])
     filters, pixels = permute(b, grouped, order), permute(b, x, [0, *spatial, 1])
+    rounds = b.choices.convolution_tf32 and b.choices.method.convolutions == "own"
     wide = _WIDE_LOAD // (4 if x.dtype == "float32" else 2)
     if count == 1 and channels.traced % wide:
         filters, pixels = (padded(b, operand, wide, "channel_groups") for operand in (filters, pixels))
-    filters, pixels = _packed(b, filters, "filters"), _packed(b, pixels, "pixels")
+    filters, pixels = _packed(b, filters, "filters", rounds), _packed(b, pixels, "pixels", rounds)
     pixels = b.reshape(pixels, [batch, *image, groups, _or_one(pixels.shape[-1] / groups)])
     convolved = Convolution(
         key=b.next_key(),
@@ -152,15 +166,15 @@ def _as_product(
         shape=(batch, groups, filters.shape[1], *sizes),
         dtype=WORKING,
         parts=(pixels, filters),
-        precision="tf32" if b.choices.convolution_tf32 else "tf32x3",
+        precision="tf32" if rounds or x.dtype != "float32" else "tf32x3",
         windows=windows,
-        transposed=extras is not None,
+        transposed=transposed,
     )
     b.products.append(convolved)
     return b.reshape(convolved, [batch, groups * filters.shape[1], *sizes])
 
 
-def _packed(b: Builder, operand: Value, name: str) -> Value:
-    if b.result.dtype == "float32" and b.choices.convolution_tf32:
+def _packed(b: Builder, operand: Value, name: str, rounds: bool) -> Value:
+    if rounds and b.result.dtype == "float32":
         operand = b.apply("round_to_tf32", operand)
     return b.store(operand, name, "repack", b.result.dtype)

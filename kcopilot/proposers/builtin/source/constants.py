@@ -9,8 +9,8 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from kcopilot.core.task import Graph, TensorSpec
 from kcopilot.proposers.builtin.sizes import Setting, Shape, Size
+from kcopilot.proposers.builtin.source.arguments import Arguments
 from kcopilot.proposers.builtin.source.formulas import Formula, follow_forward
 from kcopilot.proposers.builtin.source.reference import Reference, walk
 from kcopilot.proposers.builtin.unsupported import Unsupported
@@ -28,8 +28,9 @@ _POWERS_OF_A_SIZE = {
 
 
 class Constants:
-    def __init__(self, reference: Reference, inputs: list[TensorSpec | None], graph: Graph) -> None:
-        forward, scalars = follow_forward(reference, inputs)
+    def __init__(self, reference: Reference, arguments: Arguments) -> None:
+        graph = arguments.graph
+        forward, scalars = follow_forward(reference, arguments)
         self._formulas = [item for item in forward.operands if isinstance(item.value, int | float)]
         self._axes = forward.axes
         self._literals = _literals(reference)
@@ -112,7 +113,7 @@ class Constants:
 
 def _literals(reference: Reference) -> set[int | float]:
     """Numbers written out in code that forward may run."""
-    setup = ("get_inputs", "get_init_inputs")
+    setup = ("get_inputs", "get_init_inputs", "get_keyword_inputs")
     helpers = [
         node
         for node in reference.tree.body

@@ -5,10 +5,10 @@ import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from typing import Any
 
 from kcopilot.core.task import TensorSpec
+from kcopilot.proposers.builtin.source.arguments import Arguments
 from kcopilot.proposers.builtin.source.reference import Reference, functions_in, own_attribute
 
 
@@ -166,12 +166,16 @@ class Scope:
                     self.known[ast.unparse(node)] = None
 
 
-def follow_forward(
-    reference: Reference, inputs: Sequence[TensorSpec | None]
-) -> tuple[Scope, dict[str, Formula | None]]:
-    """Forward's scope after its last line, and what is known of each argument that is not a tensor."""
+def follow_forward(reference: Reference, arguments: Arguments) -> tuple[Scope, dict[str, Formula | None]]:
+    """Forward's scope after its last line, and what is known of each argument that holds no tensor."""
     top = Scope()
-    top.run(reference.tree.body)
+    overrides = {
+        name: top.evaluate(ast.parse(repr(value), mode="eval").body)
+        for name, value in arguments.sizes.items()
+    }
+    for statement in reference.tree.body:
+        top.run([statement])
+        top.known |= overrides
     functions = functions_in(reference.tree.body)
 
     def returned_by(name: str) -> tuple[_Known, ...]:
@@ -179,14 +183,17 @@ def follow_forward(
         return returned if isinstance(returned, tuple) else ()
 
     forward = Scope(top.known | _attributes(reference, top, returned_by("get_init_inputs")))
-    defaults = map(top.evaluate, reversed(reference.forward.args.defaults))
-    given = dict(zip(reversed(reference.parameters), defaults, strict=False))
-    given |= dict.fromkeys(reference.parameters[: len(inputs)])
+    given = {name: top.evaluate(default) for name, default in reference.defaults.items()}
+    given |= dict.fromkeys(arguments.given)
     given |= zip(reference.parameters, returned_by("get_inputs"), strict=False)
+    if keywords := functions.get("get_keyword_inputs"):
+        given |= _returned_items(keywords, Scope(top.known))
+    tensors = {argument.code: argument.spec for argument in arguments.tensors.values()}
+    holders = {argument.parameter for argument in arguments.tensors.values()}
     scalars: dict[str, Formula | None] = {}
-    for name, spec in zip_longest(reference.parameters, inputs):
-        if spec:
-            forward.known[name] = _tensor(name, spec)
+    for name in reference.parameters:
+        if name in holders:
+            forward.known[name] = _tensor(name, tensors[name]) if name in tensors else None
         else:
             known = given.get(name)
             scalars[name] = (
@@ -195,6 +202,20 @@ def follow_forward(
             forward.known[name] = scalars[name]
     forward.run(reference.forward.body)
     return forward, scalars
+
+
+def _returned_items(function: ast.FunctionDef, scope: Scope) -> dict[str, _Known]:
+    """Of the dict that its last line spells out."""
+    scope.run(function.body[:-1])
+    match function.body[-1]:
+        case ast.Return(ast.Dict(keys, items)):
+            pairs = zip(keys, items, strict=True)
+            return {
+                str(key.value): scope.evaluate(item) for key, item in pairs if isinstance(key, ast.Constant)
+            }
+        case ast.Return(ast.Call(ast.Name("dict"), [], keywords)):
+            return {keyword.arg: scope.evaluate(keyword.value) for keyword in keywords if keyword.arg}
+    return {}
 
 
 def _attributes(reference: Reference, top: Scope, arguments: tuple[_Known, ...]) -> dict[str, _Known]:

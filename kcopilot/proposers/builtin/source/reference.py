@@ -20,9 +20,13 @@ class Reference:
             raise Unsupported("the task's file has no `class Model` with a `forward` of its own")
         self.model, self.forward = models[-1], self.methods["forward"]
         signature = self.forward.args
-        if signature.vararg or signature.kwarg or signature.kwonlyargs:
-            raise Unsupported("forward takes variable or keyword-only arguments")
-        self.parameters = [argument.arg for argument in (signature.posonlyargs + signature.args)]
+        if signature.vararg or signature.kwarg:
+            raise Unsupported("forward takes a variable number of arguments")
+        positional = signature.posonlyargs + signature.args
+        self.parameters = [argument.arg for argument in (positional + signature.kwonlyargs)]
+        defaults = [*zip(positional[::-1], signature.defaults[::-1], strict=False)]
+        defaults += [(a, d) for a, d in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if d]
+        self.defaults = {argument.arg: default for argument, default in defaults}
         if self.parameters[:1] != ["self"]:
             raise Unsupported("the first parameter of forward is not called `self`")
         del self.parameters[0]

@@ -25,9 +25,6 @@ class Forward:
         self._host, self._returned = host, [beneath_views(value) for value in returned]
         self._paragraphs: list[list[str]] = []
 
-    def require(self, conditions: list[str]) -> None:
-        self._paragraphs += [[f"assert {condition}" for condition in conditions]] if conditions else []
-
     def library(self, step: Call) -> None:
         host = self._begin(step)
         arguments = [*map(host.argument, step.args)]
@@ -70,9 +67,8 @@ class Forward:
         head = f"{name}[({', '.join(grid)}{',' * (len(grid) == 1)})]"
         self._add([*lines, *call(head, arguments, depth=_DEPTH)])
 
-    def finish(self, output: Any) -> list[str]:
-        self._host.focus([*self._returned, *self._host.at_hand])
-        self._add([f"return {tidy(self._nested(output))}"])
+    def finish(self, last_line: str) -> list[str]:
+        self._add([last_line])
         self._release_tensors()
         *steps, last = self._paragraphs
         return [line for paragraph in steps for line in ("", *paragraph)][1:] + last
@@ -81,9 +77,12 @@ class Forward:
         self._paragraphs.append([*self._host.definitions, *lines])
         self._host.definitions.clear()
 
-    def _nested(self, output: Any) -> str:
+    def nested(self, output: Any) -> str:
+        self._host.focus([*self._returned, *self._host.at_hand])
         if isinstance(output, list):
-            return f"({''.join(f'{self._nested(item)}, ' for item in output)})"
+            return tidy(f"({''.join(f'{self.nested(item)}, ' for item in output)})")
+        if isinstance(output, dict):
+            return f"{{{', '.join(f'{key!r}: {self.nested(item)}' for key, item in output.items())}}}"
         return self._host.argument(output)
 
     def _begin(self, step: Step) -> Host:

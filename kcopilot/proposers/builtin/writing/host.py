@@ -1,7 +1,8 @@
 """Spells values, sizes and arguments as Python that is valid in forward."""
 
 import keyword
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from kcopilot.proposers.builtin import values
@@ -27,6 +28,14 @@ class Host:
         named = [tensor for tensor in tensors if tensor.key in self._variables]
         named.sort(key=lambda tensor: (isinstance(tensor, Weight), -tensor.count.traced))
         self.at_hand = [*named, *self._inputs]
+
+    @contextmanager
+    def without_inputs(self, weight: Weight) -> Iterator[None]:
+        """For a method other than forward."""
+        inputs, device = self._inputs, self.device
+        self._inputs, self.device = [], f"{self.tensor(weight)}.device"
+        yield
+        self._inputs, self.device, self._sums = inputs, device, {}
 
     def declare(self, tensor: Value, suggestion: str | None = None) -> str:
         self.locals.append(self._names.fresh(suggestion or tensor.name))

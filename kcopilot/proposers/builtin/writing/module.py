@@ -3,20 +3,21 @@
 import ast
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kcopilot.proposers.builtin.functions import HELPER_NAMES
-from kcopilot.proposers.builtin.fusion import Step
+from kcopilot.proposers.builtin.fusion import Step, tensors_read
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.lowering import Program
-from kcopilot.proposers.builtin.recipe import Tuning
+from kcopilot.proposers.builtin.recipe import Recipe, Tuning
 from kcopilot.proposers.builtin.source.reference import Reference, names_bound
 from kcopilot.proposers.builtin.unsupported import Unsupported
-from kcopilot.proposers.builtin.values import values_in
+from kcopilot.proposers.builtin.values import Weight, values_in
+from kcopilot.proposers.builtin.writing import ahead
 from kcopilot.proposers.builtin.writing.forward import Forward
 from kcopilot.proposers.builtin.writing.host import Host
 from kcopilot.proposers.builtin.writing.kernels import write_kernel
-from kcopilot.proposers.builtin.writing.text import IMPORTED, WIDTH, Names, indented, literal
+from kcopilot.proposers.builtin.writing.text import IMPORTED, INDENT, WIDTH, Names, call, indented, literal
 
 _IMPORTS = {
     "math": "import math",
@@ -54,28 +55,58 @@ def write_module(
     program: Program,
     steps: Sequence[Step],
     tunings: dict[Kernel, Tuning],
-    history: list[str],
+    recipe: Recipe,
 ) -> str:
-    names = kernel_names(list(tunings), reference)
-    taken = Names([*_task_names(reference), *names.values(), *_LAUNCH_VARIABLES])
-    forward = Forward(Host(program.inputs, program.weights, taken), values_in(program.output))
-    forward.require(
-        [_is_still(name, value) for name, value in program.fixed_arguments.items()] + program.requirements
-    )
+    names, method = kernel_names(list(tunings), reference), recipe.method
+    taken = Names([*_task_names(reference), *names.values(), *_LAUNCH_VARIABLES, *ahead.NAMES])
+    host, returned = Host(program.inputs, program.weights, taken), values_in(program.output)
     helpers, kernels = {_INDEX_TYPE: None}, []
-    for step in steps:
-        if isinstance(step, Kernel):
-            lines, signature = write_kernel(step, tunings[step], names[step])
-            forward.launch(step, tunings[step], names[step], signature)
-            helpers |= signature.helpers
-            kernels.append("\n".join(lines))
-        else:
-            forward.library(step)
-    model = _model(reference, forward.finish(program.output))
-    ours = [*(helper.strip() for helper in helpers), *kernels, model]
+
+    def body(part: Sequence[Step], last_line: Callable[[Forward], str]) -> list[str]:
+        forward = Forward(host, returned)
+        for step in part:
+            if isinstance(step, Kernel):
+                lines, signature = write_kernel(step, tunings[step], names[step])
+                forward.launch(step, tunings[step], names[step], signature)
+                helpers.update(signature.helpers)
+                kernels.append("\n".join(lines))
+            else:
+                forward.library(step)
+        return forward.finish(last_line(forward))
+
+    early = ahead.from_weights(program, steps) if method.prepared else []
+    late = [step for step in steps if step not in early]
+    read_later = {tensor for step in late for tensor in tensors_read(step)}
+    kept = [tensor for kernel in early for tensor in kernel.writes if tensor in read_later]
+    weights = {
+        tensor: None for kernel in early for tensor in tensors_read(kernel) if isinstance(tensor, Weight)
+    }
+    opening = [f"assert {_is_still(name, value)}" for name, value in program.fixed_arguments.items()]
+    opening += [f"assert {condition}" for condition in dict.fromkeys(program.requirements)]
+    members, unpacking = [], []
+    if early or method.replayed:
+        helpers[ahead.STAMP] = None
+        watched = [*map(host.tensor, weights), *["*self.parameters()"] * method.replayed]
+        prepare = ["self.graphs = {}"] * method.replayed
+        if early:
+            with host.without_inputs(next(iter(weights))):
+                prepare += body(early, lambda forward: f"self.prepared = {forward.nested(kept)}")
+            unpacking = [f"{', '.join(map(host.tensor, kept))}{',' * (len(kept) == 1)} = self.prepared", ""]
+        prepare += call("self.prepared_for = stamp", watched, depth=2)
+        members += [["prepared_for = None"], _method("prepare(self)", prepare)]
+        opening += [*call("if self.prepared_for != stamp", watched, ":", 2), f"{INDENT}self.prepare()"]
+    work = [*unpacking, *body(late, lambda forward: f"return {forward.nested(program.output)}")]
+    if method.replayed:
+        helpers[ahead.REPLAY] = None
+        arguments = ", ".join(["self", *reference.parameters])
+        members.append(_method(f"compute({arguments})", work))
+        work = [f"return replay({arguments})"]
+    signature = f"forward({ast.unparse(reference.forward.args)})"
+    members.append(_method(signature, [*opening, *[""] * bool(opening and not unpacking), *work]))
+    ours = [*(helper.strip() for helper in helpers), *kernels, _model(reference, members)]
     imports = [node for node in reference.definitions if isinstance(node, ast.Import | ast.ImportFrom)]
     theirs = [ast.unparse(node) for node in reference.definitions if node not in imports]
-    heading = f"{_heading(history)}\n\n{_imports(imports, ours)}"
+    heading = f"{_heading(recipe.steps)}\n\n{_imports(imports, ours)}"
     return "\n\n\n".join([heading, *theirs, *ours]) + "\n"
 
 
@@ -110,9 +141,12 @@ def _imports(theirs: Sequence[ast.stmt], code: list[str]) -> str:
     )
 
 
-def _model(reference: Reference, body: list[str]) -> str:
+def _method(signature: str, body: list[str]) -> list[str]:
+    return [f"def {signature}:", *indented(body)]
+
+
+def _model(reference: Reference, ours: list[list[str]]) -> str:
     bases = ", ".join(map(ast.unparse, reference.model.bases))
-    members = [ast.unparse(member).split("\n") for member in reference.members]
-    members.append([f"def forward({ast.unparse(reference.forward.args)}):", *indented(body)])
+    members = [*(ast.unparse(member).split("\n") for member in reference.members), *ours]
     lines = [line for member in members for line in ("", *member)][1:]
     return "\n".join([f"class ModelNew({bases}):", *indented(lines)])
