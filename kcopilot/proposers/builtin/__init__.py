@@ -10,6 +10,7 @@ writing     kernels and calls -> one file that defines ModelNew
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -30,7 +31,7 @@ from kcopilot.proposers.builtin.tuning import first_tuning
 from kcopilot.proposers.builtin.unsupported import Unsupported
 from kcopilot.proposers.builtin.values import Call
 from kcopilot.proposers.builtin.writing import ahead
-from kcopilot.proposers.builtin.writing.module import kernel_names, write_module
+from kcopilot.proposers.builtin.writing.module import Kernels, write_module
 from kcopilot.proposers.builtin.writing.text import listing
 
 __all__ = ["Draft", "drafts", "why_nothing"]
@@ -118,6 +119,8 @@ class _Generator:
         _check_graph(spec)
         self._spec, self._gpu, self._reference = spec, gpu, Reference(task.source)
         self._arguments = Arguments(spec, self._reference)
+        self._first_tuning = cache(partial(first_tuning, gpu=gpu))
+        self._kernels = Kernels(self._reference)
         self._plans: dict[tuple[str, frozenset[tuple[str, int]]], _Plan] = {}
         # Convolutions use TF32 by default, so next to one the graph cannot tell whether products may.
         self._matmul_tf32 = spec.arithmetic == "tf32" and "convolution" not in spec.operators
@@ -137,13 +140,13 @@ class _Generator:
 
     def neighbours(self, recipe: Recipe) -> list[Move]:
         tunings = self._tunings(recipe)
-        names = kernel_names(list(tunings), self._reference)
+        names = self._kernels.names(tunings)
         found = [*self._other_methods(recipe), *moves(recipe, tunings, names, self._gpu)]
         return sorted(found, key=lambda move: move.skill in ("library-product", "cuda-graphs"))
 
     def draft(self, move: Move) -> Draft:
         plan, tunings = self._plan(move.recipe), self._tunings(move.recipe)
-        source = write_module(self._reference, plan.program, plan.steps, tunings, move.recipe)
+        source = write_module(self._reference, plan.program, plan.steps, tunings, move.recipe, self._kernels)
         return Draft(skill=move.skill, idea=move.idea, source=source, recipe=move.recipe.model_dump())
 
     def _other_methods(self, recipe: Recipe) -> Iterator[Move]:
@@ -158,7 +161,7 @@ class _Generator:
 
     def _tunings(self, recipe: Recipe) -> dict[Kernel, Tuning]:
         kernels = self._plan(recipe).kernels
-        return {k: recipe.tunings.get(k.key) or first_tuning(k, self._gpu) for k in kernels}
+        return {kernel: recipe.tunings.get(kernel.key) or self._first_tuning(kernel) for kernel in kernels}
 
     def _plan(self, recipe: Recipe) -> _Plan:
         # Most moves only retune a kernel, so they share their parent's steps.

@@ -68,6 +68,10 @@ class Size:
     def __post_init__(self) -> None:
         object.__setattr__(self, "_unordered", frozenset(self.factors))
 
+    def __hash__(self) -> int:
+        # A fraction's own hash is slow, and large graphs hash sizes millions of times.
+        return hash((self.coefficient.numerator, self._unordered))
+
     @staticmethod
     def of(value: int | Symbol) -> Size:
         return Size(Fraction(value)) if isinstance(value, int) else Size(Fraction(1), ((value, 1),))
@@ -86,13 +90,16 @@ class Size:
     def __mul__(self, other: Size | int | Fraction) -> Size:
         if not isinstance(other, Size):
             other = Size(Fraction(other))
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
         if not self.coefficient or not other.coefficient:
             return ZERO
         powers = dict(self.factors)
         for symbol, power in other.factors:
             powers[symbol] = powers.get(symbol, 0) + power
         factors = tuple((symbol, power) for symbol, power in powers.items() if power)
-        return Size(self.coefficient * other.coefficient, factors)
+        is_plain = other.coefficient == 1
+        return Size(self.coefficient if is_plain else self.coefficient * other.coefficient, factors)
 
     def __pow__(self, exponent: int) -> Size:
         factors = tuple((symbol, power * exponent) for symbol, power in self.factors)

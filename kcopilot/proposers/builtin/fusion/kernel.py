@@ -202,7 +202,7 @@ class Kernel:
             and self.column_count.traced > REGISTER_TILE
         )
 
-    @property
+    @cached_property
     def count(self) -> Size:
         return extent([*self.batch, *self.phases, *self.rows, *self.columns])
 

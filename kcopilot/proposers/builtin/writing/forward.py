@@ -37,7 +37,10 @@ class Forward:
         comment = [f"# {step.comment}"] if step.comment else []
         self._add([*comment, *call(target + step.function, arguments, step.suffix, _DEPTH)])
 
-    def launch(self, kernel: Kernel, tuning: Tuning, name: str, signature: Signature) -> None:
+    def launch(
+        self, kernel: Kernel, tuning: Tuning, name: str, signature: Signature, shared: Signature
+    ) -> None:
+        """`shared` is of the kernel whose text this one uses, and so has the names of the parameters."""
         host = self._begin(kernel)
         lines = self._shape_checks(kernel)
         for count, size in signature.counts.items():
@@ -61,7 +64,7 @@ class Forward:
             # As a float, a scalar keeps one compiled kernel whatever its value.
             is_float = isinstance(number.traced, float)
             arguments.append(f"float({host.number(number)})" if is_float else host.number(number))
-        options = {constant: host.size(size) for constant, size in signature.constants.items()}
+        options = dict(zip(shared.constants, map(host.size, signature.constants.values()), strict=True))
         options |= self._tile_options(kernel, tuning, signature)
         arguments += [f"{option}={code}" for option, code in options.items()]
         head = f"{name}[({', '.join(grid)}{',' * (len(grid) == 1)})]"

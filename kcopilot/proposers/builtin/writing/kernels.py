@@ -1,8 +1,12 @@
 """The shapes that a kernel's body takes: one tile that stays in registers, or sweeps over long rows."""
 
+import ast
+import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 
 from kcopilot.proposers.builtin.functions import REDUCTIONS, SCANS
 from kcopilot.proposers.builtin.fusion.axes import extent
@@ -25,19 +29,40 @@ def find_tile(program, down, across, BAND: tl.constexpr):
 """
 
 
-def write_kernel(kernel: Kernel, tuning: Tuning, name: str) -> tuple[list[str], Signature]:
+@dataclass(frozen=True)
+class Written:
+    """A kernel's text, but for its name."""
+
+    parameters: list[str]
+    body: list[str]
+    signature: Signature
+
+    def named(self, name: str) -> str:
+        return "\n".join(["@triton.jit", *call(f"def {name}", self.parameters, ":"), *self.body])
+
+    @cached_property
+    def form(self) -> str:
+        """The same for kernels that differ only in the names of their variables."""
+        numbers: dict[str, int] = {}
+        own = self.signature.names.given
+
+        def number(word: re.Match[str]) -> str:
+            return f"<{numbers.setdefault(word[0], len(numbers))}>" if word[0] in own else word[0]
+
+        function = ast.parse(self.named("kernel")).body[0]
+        assert isinstance(function, ast.FunctionDef)
+        summary = ast.unparse(function.body.pop(0))
+        return summary + re.sub(r"(?<![\w.])\w+", number, ast.unparse(function))
+
+
+def write_kernel(kernel: Kernel, tuning: Tuning) -> Written:
     body = _Body(kernel, tuning)
     signature = body.out.signature
     constants = [*signature.constants, *tile_parameters(kernel, tuning)]
     parameters = [*signature.pointers.values(), *signature.counts, *signature.scalars]
     parameters += [f"{constant}: tl.constexpr" for constant in constants]
     summary = textwrap.wrap(f'"""{_summary(kernel, tuning)}"""', WIDTH - 4)
-    return [
-        "@triton.jit",
-        *call(f"def {name}", parameters, ":"),
-        *indented(summary),
-        *body.out.lines,
-    ], signature
+    return Written(parameters, [*indented(summary), *body.out.lines], signature)
 
 
 def tile_parameters(kernel: Kernel, tuning: Tuning) -> list[str]:

@@ -16,7 +16,7 @@ from kcopilot.proposers.builtin.values import Weight, values_in
 from kcopilot.proposers.builtin.writing import ahead
 from kcopilot.proposers.builtin.writing.forward import Forward
 from kcopilot.proposers.builtin.writing.host import Host
-from kcopilot.proposers.builtin.writing.kernels import write_kernel
+from kcopilot.proposers.builtin.writing.kernels import Written, write_kernel
 from kcopilot.proposers.builtin.writing.text import IMPORTED, INDENT, WIDTH, Names, call, indented, literal
 
 _IMPORTS = {
@@ -37,17 +37,33 @@ _PLUMBING = "abs add arange cast cat div eq ge gt le lt mul ne neg pow sub where
 """Operators that say little about what a kernel is for."""
 
 
-def kernel_names(kernels: Sequence[Kernel], reference: Reference) -> dict[Kernel, str]:
-    names = Names(_task_names(reference))
-    chosen = {}
-    for kernel in kernels:
-        operators = list(dict.fromkeys(kernel.operators))
-        telling = [name for name in operators if name not in _PLUMBING.split()]
-        words = (telling if len(operators) > 2 else [])[:3] or operators[:3] or [kernel.writes[0].name]
-        if kernel.splits:
-            words = ["partial", kernel.folds[-1].name]
-        chosen[kernel] = names.fresh(f"{'_'.join(words)[:30]}_kernel")
-    return chosen
+class Kernels:
+    """Writes each kernel once, however many drafts hold it. Those of one form become one function."""
+
+    def __init__(self, reference: Reference) -> None:
+        self._reference = reference
+        self._written: dict[tuple[Kernel, str], Written] = {}
+
+    def written(self, kernel: Kernel, tuning: Tuning) -> Written:
+        if (key := (kernel, tuning.model_dump_json())) not in self._written:
+            self._written[key] = write_kernel(kernel, tuning)
+        return self._written[key]
+
+    def names(self, tunings: dict[Kernel, Tuning]) -> dict[Kernel, str]:
+        names, by_form, chosen = Names(_task_names(self._reference)), dict[str, str](), {}
+        for kernel, tuning in tunings.items():
+            if (form := self.written(kernel, tuning).form) not in by_form:
+                by_form[form] = names.fresh(f"{'_'.join(_words(kernel))[:30]}_kernel")
+            chosen[kernel] = by_form[form]
+        return chosen
+
+
+def _words(kernel: Kernel) -> list[str]:
+    if kernel.splits:
+        return ["partial", kernel.folds[-1].name]
+    operators = list(dict.fromkeys(kernel.operators))
+    telling = [name for name in operators if name not in _PLUMBING.split()]
+    return (telling if len(operators) > 2 else [])[:3] or operators[:3] or [kernel.writes[0].name]
 
 
 def write_module(
@@ -56,20 +72,21 @@ def write_module(
     steps: Sequence[Step],
     tunings: dict[Kernel, Tuning],
     recipe: Recipe,
+    writer: Kernels,
 ) -> str:
-    names, method = kernel_names(list(tunings), reference), recipe.method
+    names, method = writer.names(tunings), recipe.method
     taken = Names([*_task_names(reference), *names.values(), *_LAUNCH_VARIABLES, *ahead.NAMES])
     host, returned = Host(program.inputs, program.weights, taken), values_in(program.output)
-    helpers, kernels = {_INDEX_TYPE: None}, []
+    helpers, kernels = {_INDEX_TYPE: None}, dict[str, Written]()
 
     def body(part: Sequence[Step], last_line: Callable[[Forward], str]) -> list[str]:
         forward = Forward(host, returned)
         for step in part:
             if isinstance(step, Kernel):
-                lines, signature = write_kernel(step, tunings[step], names[step])
-                forward.launch(step, tunings[step], names[step], signature)
-                helpers.update(signature.helpers)
-                kernels.append("\n".join(lines))
+                written = writer.written(step, tunings[step])
+                shared = kernels.setdefault(names[step], written)
+                forward.launch(step, tunings[step], names[step], written.signature, shared.signature)
+                helpers.update(written.signature.helpers)
             else:
                 forward.library(step)
         return forward.finish(last_line(forward))
@@ -103,7 +120,8 @@ def write_module(
         work = [f"return replay({arguments})"]
     signature = f"forward({ast.unparse(reference.forward.args)})"
     members.append(_method(signature, [*opening, *[""] * bool(opening and not unpacking), *work]))
-    ours = [*(helper.strip() for helper in helpers), *kernels, _model(reference, members)]
+    functions = [written.named(name) for name, written in kernels.items()]
+    ours = [*(helper.strip() for helper in helpers), *functions, _model(reference, members)]
     imports = [node for node in reference.definitions if isinstance(node, ast.Import | ast.ImportFrom)]
     theirs = [ast.unparse(node) for node in reference.definitions if node not in imports]
     heading = f"{_heading(recipe.steps)}\n\n{_imports(imports, ours)}"

@@ -6,6 +6,7 @@ import keyword
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 WIDTH = 100
 INDENT = "    "
@@ -17,6 +18,7 @@ class Names:
 
     def __init__(self, taken: Iterable[str]) -> None:
         self._taken = {*taken, *IMPORTED, *keyword.kwlist, *dir(builtins), "self"}
+        self.given: set[str] = set()
 
     def fresh(self, suggestion: str) -> str:
         stem = re.sub(r"[^A-Za-z0-9]+", "_", suggestion)[:40].strip("_") or "value"
@@ -26,6 +28,7 @@ class Names:
             count += 1
             name = f"{stem}_{count}"
         self._taken.add(name)
+        self.given.add(name)
         return name
 
 
@@ -35,6 +38,7 @@ def literal(value: object) -> str:
     return repr(value)
 
 
+@lru_cache(maxsize=2**14)
 def tidy(expression: str) -> str:
     """Drops needless parentheses, which lets the writers add them freely."""
     text = ast.unparse(ast.parse(expression, mode="eval"))
