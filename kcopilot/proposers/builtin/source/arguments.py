@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from kcopilot.core.task import Graph, Node, TaskSpec, TensorSpec, Workload
+from kcopilot.core.task import Node, TaskSpec, TensorSpec, Workload
 from kcopilot.proposers.builtin.source.reference import Reference
 from kcopilot.proposers.builtin.unsupported import Unsupported
 
@@ -22,7 +22,7 @@ class Argument:
 
 class Arguments:
     def __init__(self, spec: TaskSpec, reference: Reference) -> None:
-        graph: Graph | None = getattr(spec, "general_graph", None) or spec.graph
+        graph = spec.general_graph or spec.graph
         assert graph is not None
         self.graph = graph
         self.given = [*reference.parameters[: len(spec.inputs)], *spec.keyword_inputs]
