@@ -19,7 +19,8 @@ def interface(workloads: list[Workload]) -> Json:
     first = workloads[0].sketch
     calls = [_call(workload.sketch) for workload in workloads]
     writes_in_place = True in [call.pop("writes_in_place") for call in calls]
-    plan = first.task.spec.plan or {"gradients": []}
+    # One that the reference gives no gradient counts too: the kernels owe it none.
+    trained = [name for name, weight in first.model.named_parameters() if weight.requires_grad]
     return {
         "parameters": [
             {
@@ -33,7 +34,7 @@ def interface(workloads: list[Workload]) -> Json:
         "init_inputs": [_tree(value) for value in first.task.init_inputs()],
         "calls": calls,
         "has_weights": any(True for _ in first.model.parameters()),
-        "trained": [gradient["path"][0] for gradient in plan["gradients"] if gradient["of"] == "state"],
+        "trained": trained if first.task.spec.plan else [],
         "writes_in_place": writes_in_place,
         "traceable": not writes_in_place and all(w.sketch.task.device == META for w in workloads),
     }
@@ -43,10 +44,8 @@ def _call(sketch: Outline) -> Json:
     task = sketch.task
     args, kwargs = task.arguments(task.inputs(0))
     leaves = tree_leaves((args, kwargs))
-    if task.spec.plan:
-        trained = [leaves[found["leaf"]] for found in task.spec.plan["gradients"] if found["of"] == "input"]
-    else:
-        trained = []
+    marked = task.marked_leaves() or range(len(leaves))
+    trained = [t for t in tensors_in([leaves[n] for n in marked]) if task.spec.plan and t.is_floating_point()]
     # The statistics of a norm are the export's concern in another way.
     state = [t for name, t in module_state(sketch.model).items() if not _is_statistic(name)]
     watched = tensors_in(leaves) + state

@@ -102,6 +102,7 @@ def test_calls_of_another_kind_are_left_out_aloud(tmp_path):
     assert load(path).get_inputs()[0].dtype == torch.float32
 
 
+@pytest.mark.slow
 def test_a_class_from_the_main_script_and_an_import_from_the_project(tmp_path):
     (tmp_path / "src").mkdir()
     (tmp_path / "src" / "tools.py").write_text("def double(x):\n    return 2 * x\n")

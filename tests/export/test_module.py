@@ -1,6 +1,7 @@
 """The exported module's behaviour, with library calls standing in for kernels."""
 
 import copy
+import functools
 import gc
 import pickle
 
@@ -42,9 +43,9 @@ def inputs(rows=4):
     return x.requires_grad_(), mask, 2 * rows
 
 
-def assert_same(run, layer, original, rows=4):
+def assert_same(run, layer, original, rows=4, expected=None):
     found = []
-    for call, owner in ((run, layer), (original, original)):
+    for call, owner in ((run, layer), (expected or original, original)):
         x, mask, repeats = inputs(rows)
         result = call(x, mask, repeats)
         assert list(result) == ["y", "more"] and type(result["more"]) is tuple
@@ -194,6 +195,16 @@ def test_compiled_it_keeps_what_the_forward_pass_saved(fast, layers, passes, bac
     compiled(*inputs())
     assert not fast._operator._kept
 
+    def among_others(layer, x, mask, repeats):
+        """The compiler would like to reuse the memory of the layer's input and output."""
+        result = layer(x + x, mask, repeats)
+        return result | {"y": (result["y"] + 1) * (x + 2)}
+
+    compiled = torch.compile(among_others, fullgraph=True, backend=backend)
+    assert_same(
+        functools.partial(compiled, layers[0]), *layers, expected=functools.partial(among_others, layers[1])
+    )
+
 
 def test_the_operator_recomputes_when_its_ticket_is_lost(fast, layers, passes):
     def through_the_operator(x, mask, repeats):
@@ -216,6 +227,12 @@ def test_without_a_backward_pass_the_gradients_are_the_originals(tmp_path):
     assert_same(layer, layer, original)
     assert fast.kernel.PASSES == ["forward"]
     assert "no backward pass" in fast.why_not(layer.train(), *inputs())
+
+
+def test_a_parameter_without_a_gradient_does_not_keep_the_kernels_from_training(tmp_path):
+    task = TASK.replace("self.slope = slope", "self.slope, self.unused = slope, nn.Linear(2, 2)")
+    fast = imported(tmp_path, "spare", task, KERNEL, backward=True)
+    assert fast.why_not(fast.Model(16), *inputs()) is None
 
 
 MODES = """
