@@ -34,6 +34,16 @@ class ModelNew(nn.Module):
         average[(triton.cdiv(a.numel(), 128),)](a, b, out, a.numel(), BLOCK=128)
         return out
 """
+IN_PLACE = """
+import torch
+
+class Model(torch.nn.Module):
+    def forward(self, a, b, out):
+        return out.copy_((a + b) / 2)
+
+def get_init_inputs(): return []
+def get_inputs(): return [torch.randn(200) for _ in range(3)]
+"""
 
 
 @pytest.fixture(params=MACHINES)
@@ -126,11 +136,5 @@ def test_each_kind_of_candidate_passes_its_own_tests_in_the_interpreter(tmp_path
         sizes={"BATCH": 2, "SIDE": 4},
     )
     write(tmp_path, "labels", *verdict_files("cross_entropy", "ok_integer_labels"))
-    problem = load_task(str(problems.gpumode(tmp_path / "problem"))).source
-    write(
-        tmp_path,
-        "in_place",
-        problem.replace('"cuda"', '"cpu"').replace("torch.empty_like(out)", "out"),
-        AVERAGE.replace("a.new_empty(a.shape)", "out"),
-    )
+    write(tmp_path, "in_place", IN_PLACE, AVERAGE.replace("a.new_empty(a.shape)", "out"))
     run_its_tests(tmp_path)

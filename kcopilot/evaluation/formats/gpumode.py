@@ -1,7 +1,6 @@
 """GPU MODE's problem folders: `task.yml`, and a `reference.py` with `generate_input` and `ref_kernel`."""
 
 import ast
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -48,7 +47,7 @@ def read(path: Path) -> Task:
     }
     if "reference" not in files:
         raise UserError(f"{path} lists no reference.py under files.", _BY_HAND)
-    code = _for_any_device(inlined("reference", set(_ENTRIES), files))
+    code = _adapted(inlined("reference", set(_ENTRIES), files))
     functions = {node.name: node for node in ast.parse(code).body if isinstance(node, ast.FunctionDef)}
     if missing := [name for name in _ENTRIES if name not in functions]:
         raise UserError(f"{files['reference']} does not define {missing[0]}.", _BY_HAND)
@@ -65,7 +64,6 @@ def read(path: Path) -> Task:
         sizes=sizes,
         workloads=workloads,
         parts=parts,
-        passed=[f"torch.empty_like({p})" if p in _filled(functions["ref_kernel"]) else p for p in parts],
         names=names,
         seeded=any("seed" in case for case in problem.benchmarks or problem.tests),
     )
@@ -99,21 +97,25 @@ def _unpacked(kernel: ast.FunctionDef) -> list[str]:
     return []
 
 
-def _filled(kernel: ast.FunctionDef) -> set[str]:
-    """Output buffers. GPU MODE checks only what is returned, so a kernel need not write to them."""
-    statements = map(ast.unparse, (node for node in ast.walk(kernel) if isinstance(node, ast.Assign)))
-    found = (re.fullmatch(r"(\w+)\[(?:\.\.\.|:)\] = (?!.*\b\1\b).*", text) for text in statements)
-    return {match[1] for match in found if match}
+def _without_output_buffer(node: ast.AST) -> str | None:
+    """GPU MODE checks only what is returned, so a kernel need not write where `out[...] = value` does."""
+    match node:
+        case ast.Assign([ast.Subscript(ast.Name(name), ast.Constant(index))], value) if index is ...:
+            return f"{name} = ({ast.unparse(value)}).to({name}.dtype).expand_as({name})"
+    return None
 
 
-def _for_any_device(code: str) -> str:
+def _adapted(code: str) -> str:
     """A CUDA generator cannot be made without a GPU, and an uninitialised input would differ at each draw."""
-    edits: list[tuple[ast.expr, str]] = []
+    edits: list[tuple[ast.expr | ast.stmt, str]] = []
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "torch.Generator":
             edits.append((node, "torch.Generator()"))
         elif isinstance(node, ast.keyword) and node.arg == "generator":
             edits.append((node.value, "None"))
+        elif isinstance(node, ast.FunctionDef) and node.name == "ref_kernel":
+            statements = (n for n in ast.walk(node) if isinstance(n, ast.stmt))
+            edits += [(n, text) for n in statements if (text := _without_output_buffer(n))]
         elif isinstance(node, ast.FunctionDef) and node.name == "generate_input":
             empties = (n for n in ast.walk(node) if isinstance(n, ast.Attribute) and n.attr == "empty")
             edits += [(n, "torch.zeros") for n in empties if ast.unparse(n) == "torch.empty"]
