@@ -36,10 +36,9 @@ def drop_call(store: SessionStore, call: Call, why: str) -> None:
     close_call(store, call, "dropped", why)
 
 
-def recover_calls(store: SessionStore) -> None:
+def recover_calls(store: SessionStore, history: History) -> None:
     """Closes the calls that a killed process left open, keeping any candidate that had arrived."""
     with store.transaction():
-        history = History.load(store)
         for call in history.open_calls:
             proposer = call.plan.proposer
             if proposer == "sweep" or proposer == history.session.options.proposer == "external":

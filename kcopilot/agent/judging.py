@@ -22,8 +22,11 @@ from kcopilot.store.sessions import SessionStore
 class Referee:
     """Each chore needs an idle worker. It runs there, and its result is stored from the loop's thread."""
 
-    def __init__(self, store: SessionStore, memory: Memory, bench: Bench) -> None:
+    def __init__(
+        self, store: SessionStore, memory: Memory, bench: Bench, history: Callable[[], History]
+    ) -> None:
         self.verdicts = 0
+        self._history = history
         self._store = store
         self._memory = memory
         self._bench = bench
@@ -91,7 +94,7 @@ class Referee:
         return lambda name: self._stage(attempt, name) if name == "reconnecting" else None
 
     def _judged(self, attempt: Attempt, evaluation: Evaluation) -> None:
-        history = History.load(self._store)
+        history = self._history()
         promoted, champion = _contends(evaluation, history), history.champion(evaluation.verdict)
         if promoted and evaluation.verdict == Verdict.CORRECT:
             self._write_out(history, attempt)
@@ -109,18 +112,18 @@ class Referee:
         self.verdicts += 1
 
     def _refine(self, number: int, evaluation: Evaluation) -> None:
-        history = History.load(self._store)
+        history = self._history()
         attempt = history.attempts[number - 1]
         self._record(history, attempt, evaluation, promoted=attempt.promoted)
 
     def _settled_as(self, best: Attempt, evaluation: Evaluation) -> None:
         self._settled.add(best.number)
         holds = evaluation.verdict == best.verdict
-        self._record(History.load(self._store), best, evaluation, promoted=holds)
+        self._record(self._history(), best, evaluation, promoted=holds)
         if holds:
             return
         self._store.events.add("notice", f"Attempt #{best.number} failed when it was run again.")
-        history = History.load(self._store)
+        history = self._history()
         if best.verdict == Verdict.CORRECT and history.best:
             self._write_out(history, history.best)
         elif best.verdict == Verdict.CORRECT and (out := history.session.options.out):

@@ -22,6 +22,7 @@ from kcopilot.agent.bench import Bench
 from kcopilot.agent.briefer import Move
 from kcopilot.agent.calling import Caller, Quote
 from kcopilot.agent.errors import DeferredError, StoppedError
+from kcopilot.agent.follower import Follower
 from kcopilot.agent.history import CONFIRMATION, History
 from kcopilot.agent.judging import Referee
 from kcopilot.agent.planner import Planner
@@ -49,7 +50,8 @@ class Loop:
         self._stop = stop
         self._memory = memory = Memory(store.db)
         self._proposers = assemble(store.session().options)
-        self._referee = Referee(store, memory, bench)
+        self._history = Follower(store).history
+        self._referee = Referee(store, memory, bench, self._history)
         self._caller = Caller(store, database, bench.errands, stop, RETRY_SECONDS)
         model = self._proposers.get("claude")
         self._steering = Steering(store, memory, bench, self._referee, self._caller, model)
@@ -58,7 +60,7 @@ class Loop:
     def run(self) -> None:
         """Until the session is no longer running, nothing is in flight, and no command can be obeyed."""
         self._memory.sync()
-        recover_calls(self._store)
+        recover_calls(self._store, self._history())
         self._clocked_at = time.monotonic()
         try:
             while not self._stop.is_set():
@@ -74,7 +76,7 @@ class Loop:
 
     def _turn(self, pending: dict[int, Command]) -> bool:
         """False when there is nothing to do for now."""
-        history = History.load(self._store)
+        history = self._history()
         session, bench = history.session, self._bench
         self._clock(session.status == "running")
         # A paused session is opened too, if it never was, so that its first prompt can be previewed.
@@ -136,7 +138,7 @@ class Loop:
         width = 1 if self._steering.is_stepping or options.confirm else options.width
         # An outside agent's reply opens prompts too, from another process.
         with self._store.transaction() if options.proposer == "external" else nullcontext():
-            history = History.load(self._store)
+            history = self._history()
             planner = Planner(history, self._memory, self._proposers, self._store.is_reviewed_elsewhere())
             move = next_question(history, planner, width)
             if move is None:
@@ -178,7 +180,7 @@ class Loop:
 
     def _read(self, call: Call) -> None:
         with self._store.transaction():
-            history = History.load(self._store)
+            history = self._history()
             if call.plan.role == "explainer":
                 self._steering.relay(history, call)
                 return
@@ -196,7 +198,7 @@ class Loop:
                 self._referee.settle(best)
             return
         with self._store.transaction():
-            for call in History.load(self._store).open_calls:
+            for call in self._history().open_calls:
                 drop_call(self._store, call, reason)
             self._store.set_status("finished", reason)
 

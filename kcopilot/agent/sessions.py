@@ -73,7 +73,8 @@ def reopen_session(
         Lease(database, session),
         store.transaction(),
     ):
-        history = History.load(store)
+        # A long history is slow to read, and a plain resume comes before a screen's first frame.
+        history = History.load(store) if out or steps else History(store.session(), [], [])
         if out:
             destination = check_destination(out, history.session.task, database)
             changes["out"] = str(destination)

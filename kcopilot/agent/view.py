@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from kcopilot.agent.commands import after_commands, check_command
+from kcopilot.agent.follower import Follower
 from kcopilot.agent.history import History
 from kcopilot.core.facts import Diagnosis
 from kcopilot.core.session import Attempt, Briefing, Command, CommandKind, Event, ProposerName
@@ -15,8 +16,6 @@ from kcopilot.store.sessions import SessionStore
 
 if TYPE_CHECKING:
     from kcopilot.proposers.protocol import Proposer
-
-_CHANGES_ATTEMPTS = ("attempt", "verdict")
 
 
 class View:
@@ -29,8 +28,7 @@ class View:
     def __init__(self, database: Path, session: int) -> None:
         self._store = SessionStore.open(database, session)
         self._lease = Lease(database, session)
-        self._history: History | None = None
-        self._seen = 0
+        self._follower = Follower(self._store)
         self.memory = Memory(self._store.db)
         """For listing entries, and for pins, evictions and approvals."""
 
@@ -56,10 +54,9 @@ class View:
         A new budget, step limit or wish shows as soon as it is sent, before the driver has obeyed it.
         """
         with self._store.reading():
-            self._history = self._refreshed()
-            self._seen = self.last_event()
-            session = after_commands(self._history.session, self.pending_commands())
-        return self._history if session == self._history.session else replace(self._history, session=session)
+            history = self._follower.history()
+            session = after_commands(history.session, self.pending_commands())
+        return history if session == history.session else replace(history, session=session)
 
     def briefing(self, call: int) -> Briefing:
         """The diagnosis, skill audit and working set behind a call, such as `attempt.call`."""
@@ -105,17 +102,3 @@ class View:
         from kcopilot.proposers.roster import assemble
 
         return assemble(self._store.session().options)
-
-    def _refreshed(self) -> History:
-        known, events = self._history, self.events(self._seen) if self._history else []
-        if known is None or any(event.kind == "opened" for event in events):
-            return History.load(self._store)
-        if not events:
-            return known
-        session, attempts, calls = self._store.session(), known.attempts, known.calls
-        changed = (event.attempt for event in events if event.attempt and event.kind in _CHANGES_ATTEMPTS)
-        if first := min(changed, default=None):
-            attempts = attempts[: first - 1] + self._store.attempts.all(session.machine, first)
-        if first := min((event.call for event in events if event.call), default=None):
-            calls = [call for call in calls if call.id < first] + self._store.calls.all(first)
-        return History(session, attempts, calls)

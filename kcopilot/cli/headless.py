@@ -81,10 +81,12 @@ def _summary(history: History, database: Path) -> list[str]:
         lines.append(f"Used {usage.prompt:,} tokens in and {about}{usage.output:,} out, at {dollars}.")
     elsewhere = "" if database == load_settings().db else f" --db {shlex.quote(str(database))}"
     which = f"{session.id}{elsewhere}"
+    if history.best and session.status == "finished":
+        lines.append(f"Ship it with: kcopilot export {which} --out DIR")
     if history.best and options.out and Path(options.out).exists():
         lines.append(f"The best kernel is in {options.out}.")
     elif history.best and session.status == "finished":
-        lines.append(f"Save it with: kcopilot resume {which} --out best.py")
+        lines.append(f"Or save the kernel alone: kcopilot resume {which} --out best.py")
     elif options.out and session.status == "finished":
         lines.append(f"Nothing was written to {options.out}.")
     if history.awaits_confirmation:
