@@ -43,7 +43,7 @@ def record(
     problems: Choice = None,
     skip: Choice = None,
     shard: Choice = None,
-    most: Annotated[int, typer.Option(min=1, help="Go no deeper after this many evaluations.")] = 30,
+    most: Annotated[int, typer.Option(min=1, help="Go no deeper after this many evaluations.")] = 20,
     jobs: Jobs = None,
     time_limit: Minutes = None,
 ):
@@ -76,7 +76,7 @@ def replay(
         str | None, typer.Option(help="Test on these, as in /5. Else on each in turn.")
     ] = None,
     seeds: Annotated[int, typer.Option(min=1)] = 5,
-    most: Annotated[int, typer.Option(min=1, help="The evaluations that a session may use.")] = 24,
+    most: Annotated[int, typer.Option(min=1, help="The evaluations that a session may use.")] = 16,
     measure: Annotated[bool, typer.Option("--measure", help="Add the drafts that the table lacks.")] = False,
     jobs: Jobs = None,
     time_limit: Minutes = None,

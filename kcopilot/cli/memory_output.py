@@ -67,7 +67,10 @@ def _row(entry: Entry) -> tuple[str, ...]:
 
 def gains(tallies: "list[Tally]") -> list[dict[str, Any]]:
     return [
-        {name: getattr(tally, name) for name in ("source", "gpu", "state", "trials", "wins", "failures")}
+        {
+            name: getattr(tally, name)
+            for name in ("source", "gpu", "state", "kind", "trials", "wins", "failures")
+        }
         | {"after": tally.after.split(), "gain": round(math.exp(tally.log_gain / tally.trials), 3)}
         for tally in tallies
     ]
@@ -98,7 +101,7 @@ def print_entry(entry: Entry, learned: list[dict[str, Any]]) -> None:
 def _gain_line(row: dict[str, Any]) -> str:
     after = f" after {', '.join(row['after'])}" if row["after"] else ""
     return (
-        f"{row['gain']:.2f}x {row['source']}, {row['gpu']}, {row['state']}{after}: "
+        f"{row['gain']:.2f}x {row['source']}, {row['gpu']}, {row['state']}{after} ({row['kind']}): "
         f"faster in {row['wins']} of {row['trials']}, failed in {row['failures']}"
     )
 

@@ -6,6 +6,7 @@ from kcopilot.memory.catalogue import one_line
 from kcopilot.memory.details import Details
 from kcopilot.memory.failures import Failure
 from kcopilot.memory.gains import log_gain, sequences
+from kcopilot.memory.kinds import kind_of
 from kcopilot.memory.outcome import Outcome
 from kcopilot.memory.proposals import Inbox
 from kcopilot.memory.states import state_of
@@ -61,6 +62,7 @@ def _tally(outcome: Outcome, state: str, after: str, skill: str) -> Tally:
         source=machine.source,
         gpu=machine.gpu.name,
         state=state,
+        kind=kind_of(outcome.step.situation),
         after=after,
         skill=skill,
         trials=1,

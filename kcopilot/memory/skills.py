@@ -31,7 +31,7 @@ class _Advice(NamedTuple):
 
 
 def rank_skills(store: MemoryStore, situation: Situation, skills: list[Entry]) -> list[SkillChoice]:
-    """Eligible first. Among those: pins, then what approved entries speak for, then by predicted gain."""
+    """Eligible first. Among those: pins, then what approved entries speak for, then by their promise."""
     if not situation.use_memory:
         unranked = [_without_memory(skill, situation) for skill in skills if skill.origin == KNOWLEDGE]
         return sorted(unranked, key=lambda choice: not choice.eligible)
@@ -45,7 +45,7 @@ def rank_skills(store: MemoryStore, situation: Situation, skills: list[Entry]) -
         heeded = [item for item in advice.get(skill.id, []) if not _overruled(item, belief)]
         choice = _choice(skill, details, situation, belief, heeded)
         by_pins = _lean([item for item in heeded if item.pinned])
-        ranked.append(((choice.eligible, choice.pinned, by_pins, _lean(heeded), belief.gain), choice))
+        ranked.append(((choice.eligible, choice.pinned, by_pins, _lean(heeded), belief.promise), choice))
     return [choice for _, choice in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
 
 
@@ -100,7 +100,8 @@ def _choice(
         refusal = f"needs {gate.failed[0]}" if gate.failed else f"vetoed by {gate.vetoes[0]}"
     reasons = ["pinned"] * pinned
     reasons += [f"{item.entry} speaks {'for' if item.direction > 0 else 'against'} it" for item in advice[:3]]
-    reasons.append(f"predicted {belief.gain:.2f}x from {belief.basis}")
+    hope = f" ({belief.promise:.2f}x with losses discarded)" * (belief.promise > belief.gain * SMALLEST_GAIN)
+    reasons.append(f"predicted {belief.gain:.2f}x{hope} from {belief.basis}")
     return SkillChoice(
         id=skill.id,
         title=skill.title,
@@ -121,5 +122,5 @@ def _wrong_language(skill: Entry, situation: Situation) -> str | None:
 def _without_memory(skill: Entry, situation: Situation) -> SkillChoice:
     """Gates still say what can apply, but nothing says what is worth trying."""
     untouched = skill.model_copy(update={"status": "active", "override": None})
-    choice = _choice(untouched, Details.of(skill), situation, Belief(1.0, 0.0, 0, ""), [])
+    choice = _choice(untouched, Details.of(skill), situation, Belief(1.0, 1.0, 0.0, 0, ""), [])
     return choice.model_copy(update={"reason": "memory is off"}) if choice.eligible else choice

@@ -27,6 +27,7 @@ class _Trials(BaseModel):
     model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
     state: Word
+    kind: Word
     after: Annotated[str, StringConstraints(max_length=1000)] = ""
     skill: Word
     trials: Annotated[Count, Field(ge=1)]

@@ -32,6 +32,8 @@ class Tally(NamedTuple):
     source: str
     gpu: str
     state: str
+    kind: str
+    """Of task."""
     after: str
     """The skills that came just before, joined by spaces. Empty in the tally of all of a skill's trials."""
     skill: str
@@ -79,6 +81,10 @@ class LearningStore:
         ).fetchone()
         return Experience(*row) if row else None
 
+    def steps_of(self, session: int) -> list[Experience]:
+        rows = self._db.execute(f"SELECT {_EXPERIENCE} FROM replay_buffer WHERE session = ?", [session])
+        return [Experience(*row) for row in rows]
+
     def unreviewed(self, source: str, gpu: str, limit: int) -> list[Experience]:
         """The latest steps that the critics have not seen, oldest first."""
         rows = self._db.execute(
@@ -114,7 +120,7 @@ class LearningStore:
 
     def tallies_of(self, skill: str) -> list[Tally]:
         rows = self._db.execute(
-            f"SELECT {_TALLY} FROM gains WHERE skill = ? ORDER BY source, gpu, state, after",
+            f"SELECT {_TALLY} FROM gains WHERE skill = ? ORDER BY source, gpu, state, kind, after",
             [skill],
         )
         return [Tally(*row) for row in rows]

@@ -27,7 +27,8 @@ UNTRAINED = list(PRIORS)
 
 
 def gain(memory, skill="drop-masks", **fields):
-    return choice(memory, situation(**fields), skill).predicted_gain
+    """As a later session sees it."""
+    return choice(memory, situation(session=9, **fields), skill).predicted_gain
 
 
 def test_one_task_changes_the_first_choice_on_another_in_a_new_process(skilled, db_path):
@@ -50,7 +51,8 @@ def test_other_gpus_and_related_states_get_weaker_priors_and_estimates_get_none(
     founded = gain(skilled, state="stalled_on_barrier", related="memory_latency")
     assert gain(skilled) > founded > gain(skilled, gpu="A100") > PRIORS["drop-masks"]
     assert gain(skilled, traits=["register_limited"]) == founded
-    assert gain(skilled, source="estimated") == prior == gain(skilled, state="compute_saturated")
+    assert founded > gain(skilled, state="compute_saturated") > PRIORS["drop-masks"]
+    assert gain(skilled, source="estimated") == prior == gain(skilled, state="no_kernel_yet")
 
 
 def test_estimates_never_move_measured_gains_even_when_approved(skilled):
@@ -87,9 +89,10 @@ def test_a_difference_within_noise_is_no_gain(skilled):
 def test_an_estimated_tie_is_a_proposal_that_changes_the_next_choice(skilled):
     laptop = situation(source="estimated")
     [proposal] = skilled.learn(step(laptop, 2, "tune-warps", 1.0))
-    assert proposal.title.endswith("(estimated)") and ranking(skilled, laptop)[-1] != "tune-warps"
+    later = situation(source="estimated", session=2)
+    assert proposal.title.endswith("(estimated)") and ranking(skilled, later)[-1] != "tune-warps"
     skilled.act("approve", proposal.id)
-    assert ranking(skilled, laptop)[-1] == "tune-warps"
+    assert ranking(skilled, later)[-1] == "tune-warps"
 
 
 def test_confidence_follows_the_accuracy_of_predictions(skilled):
@@ -108,8 +111,33 @@ def test_skills_that_paid_together_are_remembered(skilled):
     skilled.learn(step(HERE, 3, "cache-hints", 0.95))
     proposals = skilled.learn(step(HERE, 4, "drop-masks", 1.3, parent=3, previous_skills=["cache-hints"]))
     assert "cache-hints prepares drop-masks (measured)" in [entry.title for entry in proposals]
-    assert ranking(skilled, situation(previous_skills=["cache-hints"]))[0] == "drop-masks"
-    assert ranking(skilled, HERE)[0] == "tune-warps"
+    assert gain(skilled, previous_skills=["cache-hints"]) > PRIORS["tune-warps"] > gain(skilled)
+
+
+def test_a_skill_that_sometimes_pays_well_comes_first_unless_its_loss_would_be_built_on(skilled):
+    for session, state in enumerate(("memory_latency", "no_kernel_yet"), 1):
+        for attempt, result in enumerate((2.0, 0.5, 2.0, 0.5), 2):
+            skilled.learn(step(situation(session=session, state=state), attempt, "drop-masks", result))
+    assert ranking(skilled, situation(session=9))[0] == "drop-masks" and gain(skilled) < 1.01
+    assert ranking(skilled, situation(session=9, state="no_kernel_yet"))[-1] == "drop-masks"
+
+
+def test_each_kind_of_task_gets_the_skill_that_paid_on_its_like(skilled):
+    kinds = {"drop-masks": {"matmuls": 1, "compute_heavy": True}, "cache-hints": {"reductions": 1}}
+    for session, (pays, facts) in enumerate(kinds.items(), 1):
+        for attempt, skill in enumerate([*kinds] * 3, 2):
+            where = situation(session=session, facts=facts)
+            skilled.learn(step(where, attempt, skill, 1.5 if skill == pays else 1.0))
+    assert ranking(skilled, situation(session=9, facts={"matmuls": 2}))[0] == "drop-masks"
+    assert ranking(skilled, situation(session=9, facts={"reductions": 3}))[0] == "cache-hints"
+
+
+def test_a_session_gives_up_on_a_skill_that_pays_elsewhere_but_not_on_its_own_task(skilled):
+    for attempt in range(2, 12):
+        skilled.learn(step(situation(session=2), attempt, "drop-masks", 1.16))
+    for attempt in (2, 3, 4):
+        skilled.learn(step(HERE, attempt, "drop-masks", 1.0))
+    assert [ranking(skilled, situation(session=n))[0] for n in (1, 9)] == ["tune-warps", "drop-masks"]
 
 
 def test_gates_vetoes_pins_and_evictions_decide_before_gains(skilled):

@@ -15,7 +15,14 @@ _RESAMPLES = 10_000
 def summarise(trial: Trial, efforts: Mapping[str, Efforts]) -> dict[str, Any]:
     """`efforts` is by task name."""
     machine, tasks = trial.tested[0].recording.machine, dict(sorted(efforts.items()))
-    open_ended = [each for each in tasks.values() if _has_headroom(each)]
+    open_ended = [name for name, each in tasks.items() if _has_headroom(each)]
+    fewest = {
+        each.problem.name: min(
+            each.fewest_evaluations or trial.most,
+            *(effort.evaluations for found in tasks[each.problem.name].values() for effort in found),
+        )
+        for each in trial.tested
+    }
     return {
         "source": machine.source,
         "gpu": machine.gpu.name,
@@ -24,7 +31,12 @@ def summarise(trial: Trial, efforts: Mapping[str, Efforts]) -> dict[str, Any]:
         "most_evaluations": trial.most,
         "order_in_hindsight": trial.order,
         "all": _policies(list(tasks.values())),
-        "with_headroom": _policies(open_ended),
+        "with_headroom": _policies([tasks[name] for name in open_ended]),
+        "fewest_known": {
+            key: float(np.mean([fewest[name] for name in names]))
+            for key, names in (("all", list(tasks)), ("with_headroom", open_ended))
+            if names
+        },
         "tasks": {
             name: {policy: [effort.evaluations for effort in each[policy]] for policy in POLICIES}
             for name, each in tasks.items()
@@ -39,10 +51,14 @@ def describe(summary: dict[str, Any]) -> str:
         f" {how} {summary['gpu']} ({summary['toolchain']}). {summary['seeds']} seeds; 95% intervals."
         f" A session that has not come that near after {summary['most_evaluations']} counts as one more."
     ]
-    for key, title in (("all", "All"), ("with_headroom", "Those where the first draft is not that near")):
+    for key, title in (
+        ("all", "All"),
+        ("with_headroom", "Those where some policy's first draft is not that near"),
+    ):
         if rows := summary[key]:
             header = ["Policy", "Evaluations", "Trained over it", "Never near", "Unrecorded"]
-            blocks += [f"{title}: {rows[0]['tasks']} tasks.", table([header, *map(_row, rows)])]
+            floor = f"Choosing with perfect foresight would take {summary['fewest_known'][key]:.1f}."
+            blocks += [f"{title}: {rows[0]['tasks']} tasks. {floor}", table([header, *map(_row, rows)])]
     if any(row["unrecorded"] for row in summary["all"]):
         blocks.append("Unrecorded drafts were passed over at no cost. `--measure` adds them to the table.")
     return "\n\n".join(blocks)

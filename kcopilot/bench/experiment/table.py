@@ -97,6 +97,12 @@ class Table:
     def best(self) -> float:
         return max(map(self.speedup, self.recording.evaluations), default=0.0)
 
+    @property
+    def fewest_evaluations(self) -> int | None:
+        """By the shortest way in the survey to a time near the best. None if it has no such time."""
+        best = self.best
+        return next((len(n.skills) for n in self.nodes() if self.speedup(n.mark) * NEAR_BEST >= best), None)
+
     def neighbours(self, node: Node) -> list[Node]:
         recording, recipe = self.recording, node.draft.recipe if node.draft else None
         found = drafts(self.task, recording.spec, recording.machine.gpu, recipe)

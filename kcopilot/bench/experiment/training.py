@@ -14,7 +14,7 @@ from kcopilot.memory.memory import Memory
 from kcopilot.memory.trained import GainSet, own_gains
 from kcopilot.store.database import open_database
 
-_KEY = ("state", "after", "skill")
+_KEY = ("state", "kind", "after", "skill")
 
 
 @contextmanager

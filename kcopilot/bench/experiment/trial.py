@@ -10,6 +10,7 @@ from kcopilot.bench.experiment.replay import Effort, replay
 from kcopilot.bench.experiment.table import Table
 from kcopilot.bench.experiment.training import lessons, with_gains, with_order
 from kcopilot.core.errors import UserError
+from kcopilot.core.evaluation import SMALLEST_GAIN
 from kcopilot.evaluation.evaluator import Evaluator
 
 OFF, UNTRAINED, TRAINED = "memory off", "untrained", "trained"
@@ -34,8 +35,9 @@ class Trial:
         """Without `is_held_out`, which takes a problem's number, each task is held out in its turn."""
         # Only the survey decides who takes part, so that later evaluations change no split.
         tables = [table for table in tables if any(table.speedup(node.mark) for node in table.nodes())]
-        self.tested = [table for table in tables if not is_held_out or is_held_out(table.problem.number)]
-        others = [table for table in tables if table not in self.tested]
+        self._held_out = [t for t in tables if not is_held_out or is_held_out(t.problem.number)]
+        self.tested = list(filter(_can_win, self._held_out))
+        others = [table for table in tables if table not in self._held_out]
         if not self.tested or not (others if is_held_out else tables[1:]):
             raise UserError("There is nothing to train on, or nothing to test on.", "Record more tasks.")
         for table in tables:
@@ -71,11 +73,16 @@ class Trial:
         if others:
             yield self._split(shuffler.choices(others, k=len(others)), self.tested)
             return
-        shuffled = shuffler.sample(self.tested, len(self.tested))
+        shuffled = shuffler.sample(self._held_out, len(self._held_out))
         for fold in filter(None, (shuffled[start::FOLDS] for start in range(FOLDS))):
             yield self._split([table for table in shuffled if table not in fold], fold)
 
     def _split(self, training: list[Table], tested: list[Table]) -> _Split:
         gains = [found for table in training if (found := self._lessons[table])]
-        order = best_order([self._walks[table] for table in training])
+        order = best_order([self._walks[table] for table in training if _can_win(table)])
         return _Split(tested, with_gains(self._stock, gains), with_order(self._stock, order))
+
+
+def _can_win(table: Table) -> bool:
+    """Where no draft beats eager, eager has the best known time and there is nothing to find."""
+    return any(table.speedup(node.mark) > SMALLEST_GAIN for node in table.nodes())

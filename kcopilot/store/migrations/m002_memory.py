@@ -79,6 +79,7 @@ _STATEMENTS = [
         source TEXT NOT NULL,
         gpu TEXT NOT NULL,
         state TEXT NOT NULL,
+        kind TEXT NOT NULL,
         after TEXT NOT NULL,  -- the skills that came just before, joined by spaces; empty for any
         skill TEXT NOT NULL,
         trials INTEGER NOT NULL,
@@ -87,13 +88,14 @@ _STATEMENTS = [
         foreseen INTEGER NOT NULL,
         log_gain REAL NOT NULL,
         log_upside REAL NOT NULL,
-        PRIMARY KEY (source, state, gpu, after, skill)
+        PRIMARY KEY (source, state, gpu, kind, after, skill)
     )""",
     """CREATE TABLE trained_gains (
         entry TEXT NOT NULL REFERENCES entries (id),  -- which says where they were learned
         source TEXT NOT NULL,
         gpu TEXT NOT NULL,
         state TEXT NOT NULL,
+        kind TEXT NOT NULL,
         after TEXT NOT NULL,
         skill TEXT NOT NULL,
         trials INTEGER NOT NULL,
@@ -102,7 +104,7 @@ _STATEMENTS = [
         foreseen INTEGER NOT NULL,
         log_gain REAL NOT NULL,
         log_upside REAL NOT NULL,
-        PRIMARY KEY (entry, source, state, gpu, after, skill)
+        PRIMARY KEY (entry, source, state, gpu, kind, after, skill)
     )""",
     """CREATE TABLE revised_priors (
         source TEXT NOT NULL,
