@@ -33,6 +33,7 @@ _INSTRUCTION = re.compile(
     r"^\s*(?:/\*\w+\*/|[\w-]{1,2}:[\w:-]+)?\s*(?:@!?%?\w+\s+)?([A-Za-z][\w.:]*)(?=\s|;)[^;]*;"
 )
 _REMARK = re.compile(r"//.*|/\*.*?\*/|^\s*\.\w+.*|^[\w-]{1,2}:[\w:-]+")
+_ADDRESS = re.compile(r"^ +(/\*\w+\*/) +")
 _MOVES_DATA = re.compile(r"(?:ld|st|cp|red|atom|LD|ST|UTMA|RED|ATOM)")
 _MOST_OPCODES = 8
 
@@ -42,6 +43,8 @@ class AnswerReader(Reader):
         super().__init__(title, [note(waiting)])
         self._title = title
         self._ask = ask
+        self._waiting = True
+        self._so_far = ""
 
     def on_mount(self) -> None:
         self.run_worker(self._wait())
@@ -49,11 +52,17 @@ class AnswerReader(Reader):
     def show_answer(self, event: Event) -> None:
         self.show(self._title, answer_blocks(event), original=event.text)
 
+    def show_so_far(self, question: str, reply: str) -> None:
+        if self._waiting and reply != self._so_far:
+            self._so_far = reply
+            self.page.show([paragraph((question, "bold")), blank, paragraph(reply), note("…")])
+
     async def _wait(self) -> None:
         try:
             self.show_answer(await self._ask())
         except Exception as error:
             self.show(self._title, [paragraph((describe_error(error), BAD))])
+        self._waiting = False
 
 
 class AssemblyReader(AnswerReader):
@@ -118,7 +127,7 @@ def _assembly(name: str, code: str | None, form: str) -> Iterator[Block]:
         return
 
     def rows(width: int) -> Iterator[Content]:
-        lines = [row[:1000] for row in plain(clip(code)).split("\n") if row.strip()]
+        lines = [_ADDRESS.sub(r"\1  ", row[:1000]) for row in plain(clip(code)).split("\n") if row.strip()]
         opcodes = Counter(match[1] for match in map(_INSTRUCTION.match, lines) if match)
         moves = [(opcode, count) for opcode, count in opcodes.most_common() if _MOVES_DATA.match(opcode)]
         counts = (line((opcode, ACCENT), f" ×{count}") for opcode, count in moves[:_MOST_OPCODES])

@@ -136,6 +136,7 @@ class Chooser(Question[Answer]):
         self._table = Table(columns, key=lambda option: option.value, headed=False)
         self._table.can_focus = False
         self._table.styles.height = min(max(len(options), 1), 10)
+        self._input.placeholder = "Type to narrow the list" if narrows else "Type your own, or choose below"
         self._options, self._why_empty, self._narrows = options, why_empty, narrows
         self.on_input_changed()
 

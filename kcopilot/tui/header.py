@@ -158,7 +158,9 @@ def _replay(snapshot: Snapshot, position: Position) -> list[Block]:
     place, moments, label, seconds = position
     clock = f"{int(seconds) // 60}:{int(seconds) % 60:02}"
     outcome = snapshot.session.reason if snapshot.phase in ("finished", "failed") else None
-    told = joined([f"{place + 1}/{moments}", clock, figures.cost(snapshot.history), (label, "bold")])
+    told = joined(
+        [f"{place + 1}/{moments}", clock, figures.cost(snapshot.history), (label.replace("_", " "), "bold")]
+    )
     left = line(badge("REPLAY", "$accent"), " ", joined([told, (outcome, MUTED) if outcome else None]))
 
     def timeline(width: int) -> list[Content]:

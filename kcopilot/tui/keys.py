@@ -13,7 +13,8 @@ def described(owner: DOMNode) -> Iterator[tuple[str, Binding]]:
     """Each binding that has a tooltip, with its key as the engineer would type it."""
     for binding in owner.BINDINGS:
         if isinstance(binding, Binding) and binding.tooltip:
-            yield owner.app.get_key_display(binding), binding
+            keys = (owner.app.get_key_display(binding.with_key(key)) for key in binding.key.split(","))
+            yield binding.key_display or " ".join(keys), binding
 
 
 def commands(owner: DOMNode, where: str = "") -> Iterator[SystemCommand]:

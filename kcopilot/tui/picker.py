@@ -40,9 +40,9 @@ _EXAMPLE_COLUMNS: list[Column[tuple[str, str]]] = [
     Column("what it is", lambda example: example[1]),
 ]
 _LESSON_COLUMNS: list[Column[LessonRow]] = [
-    Column("lesson", lambda row: (row.title, "bold"), 38),
+    Column("lesson", lambda row: (row.title, "bold"), 28),
     Column("about", lambda row: row.summary),
-    Column("status", lambda row: (row.status, _STATUS_COLOURS.get(row.status, WARN)), 9, right=True),
+    Column("status", lambda row: (row.status, _STATUS_COLOURS.get(row.status, WARN)), 7, right=True),
 ]
 _SESSION_COLUMNS: list[Column[SessionSummary]] = [
     Column("#", lambda s: str(s.id), 3, right=True),
@@ -63,7 +63,7 @@ class Doors(Protocol):
     def open_course(self, lesson: str | None) -> None: ...
 
 
-class Picker(Screen[None]):
+class Picker(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = "#examples"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "start", "start", tooltip="Start the selected example"),
@@ -187,7 +187,8 @@ class Picker(Screen[None]):
         except Exception as error:
             table.show([], why_empty=describe_error(error))
         if table is not self._sessions:
-            table.styles.max_height = max(len(table.items), 1) + 2
+            table.styles.max_height = max(len(table.items), 2) + 2
+        table.set_class(not table.items, "empty")
         self.refresh_bindings()
 
     async def _open(self, prepare: Callable[[], int], *, replay: bool = False) -> None:

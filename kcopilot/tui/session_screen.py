@@ -59,6 +59,10 @@ class SessionScreen(BoardScreen):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         super().show_snapshot(snapshot)
+        if type(reader := self.app.screen) is AnswerReader:
+            for call in snapshot.history.open_calls:
+                if call.plan.role == "explainer" and call.reply:
+                    reader.show_so_far(call.plan.question, call.reply)
         if self._drive:
             # Only now, so that loading the loop does not keep the panes empty.
             self._drive = False
@@ -192,7 +196,7 @@ class SessionScreen(BoardScreen):
 
         price = "It is a paid call." if model else "The diagnosis answers, at no cost."
         options = questions_about(attempt, metrics_first=on_profile)
-        hint, own = f"Choose a question, or type your own. {price}", "Enter asks what you have typed."
+        hint, own = price, "Enter asks what you have typed."
         self.app.push_screen(Chooser(title, hint, options, accept, why_empty=own, narrows=False), ask)
 
     # Memory

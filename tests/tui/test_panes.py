@@ -173,7 +173,7 @@ async def test_the_diff_goes_round_and_the_shown_or_the_best_kernel_is_copied(tm
         await user.press("greater_than_sign")
         await user.sees("6 tried", "roofline", " attempt", "predicted 1.20x")
         await user.pilot.click("#attempts Table", offset=(20, 2))
-        await user.sees("#5 · diff against #2 · +1 -1", "since #2 time -31.6%")
+        await user.sees("#5 · diff against #2 · +1 -1", "since #2 31.6% less time")
         await user.press("1", "d")
         await user.sees("#5 · diff against the best, #4", "tl.arange(0, 1024)")
         await user.press("d")

@@ -34,7 +34,8 @@ def summary(history: History, subject: Subject, longest: int = 400) -> Iterator[
     yield _field("gain", _gain(history, attempt))
     yield _field("plan", shorten(attempt.idea, longest))
     if attempt.evidence:
-        yield _field("reason", shorten(attempt.evidence, longest))
+        source = history.session.machine.source if history.session.machine else "measured"
+        yield _field("reason", figures.marked(shorten(attempt.evidence, longest), source))
     if attempt.prepares:
         yield _field("then", shorten(attempt.prepares, longest))
     if subject.briefing.plan.forced:

@@ -211,7 +211,8 @@ def _contents(working_set: WorkingSet) -> Iterator[Block]:
         if section.cut:
             yield paragraph(f"{section.name}: {section.cut}", lead=("✂ ", WARN))
     pins = [decision for decision in included if decision.reason == "pinned"]
-    yield from map(_decision, [*pins, *dropped[:telling], *included[len(pins) :]])
+    chosen = [decision for decision in included if decision.reason != "pinned"]
+    yield from map(_decision, [*pins, *dropped[:telling], *chosen])
     if rest := dropped[telling:]:
         yield heading("Also left out")
         yield from map(_decision, rest[:_MOST_DROPPED])

@@ -151,7 +151,7 @@ class MemoryPane(Pane):
         return bool(self.snapshot and self.snapshot.position)
 
     def tab_badge(self) -> Content:
-        shelf = self.snapshot.shelf if self.snapshot else None
+        shelf = self.snapshot.shelf if self.snapshot and not self._is_past else None
         return line((f"{_proposals(shelf)} new", f"bold {WARN}")) if shelf and shelf.proposals else Content()
 
     def search(self) -> None:

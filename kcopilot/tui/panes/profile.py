@@ -170,11 +170,14 @@ def _since_parent(attempt: Attempt, parent: Attempt | None) -> Iterator[Block]:
     timing, change = attempt.timing, attempt.timing.candidate_ms / parent.timing.candidate_ms - 1
     colour = GOOD if timing.beats(parent.timing) else BAD if parent.timing.beats(timing) else ""
     noise = " (noise)" if not colour and timing.source == "measured" else ""
-    parts = [line("time ", (f"{figures.mark(timing.source)}{change:+.1%}", colour), (noise, MUTED))]
+    direction = "more" if change > 0 else "less"
+    parts = [
+        line((f"{figures.mark(timing.source)}{abs(change):.1%} {direction} time", colour), (noise, MUTED))
+    ]
     before = _readings(then)
     for name, value in _readings(now).items():
         if before.get(name, value) != value:
-            parts.append(line(f"{name} ", (f"{before[name]}→", MUTED), value))
+            parts.append(line(f"{name} ", (f"{before[name]}→", MUTED), value.removeprefix("~")))
     yield paragraph(joined(parts), lead=(f"{f'since #{parent.number}':<8} ", MUTED))
 
 

@@ -19,6 +19,7 @@ _AXIS = 7
 _NAMES = 9
 # A roofline further above everything else than this would flatten the plot, so it is only named.
 _FURTHEST_ROOF = 2.5
+_AS_FAST = 1.02
 _FAINT = "$foreground 30%"
 
 
@@ -47,16 +48,28 @@ def speedup_plot(history: History, selected: int | None, height: int) -> Block:
     def rows(width: int) -> Iterator[Content]:
         grid = Grid(max(width - _AXIS - _NAMES, 2), max(height, _LEAST_ROWS) - 2)
         beside = _rows_for([grid.row(up(rival.speedup)) for rival in rivals], grid.height)
-        for rival in rivals:
+
+        def row_of(speedup: float) -> int:
+            """On a rival's line only if it is as fast, and otherwise on the right side of it."""
+            row = grid.row(up(speedup))
+            for rival, level in zip(rivals, beside, strict=True):
+                if speedup > rival.speedup * _AS_FAST:
+                    row = max(row, level + 1)
+            for rival, level in zip(rivals, beside, strict=True):
+                if speedup < rival.speedup / _AS_FAST and rival.speedup <= high:
+                    row = min(row, level - 1)
+            return min(max(row, 0), grid.height - 1)
+
+        for rival, level in zip(rivals, beside, strict=True):
             if rival.speedup <= high:
-                grid.write(0, grid.row(up(rival.speedup)), "┈" * grid.width, f"{rival.colour} 60%")
+                grid.write(0, level, "┈" * grid.width, f"{rival.colour} 60%")
         records = [(a.number, s) for a, s in timed if a.promoted and a.verdict == Verdict.CORRECT]
-        corners = [(grid.column(across(number)), grid.row(up(speedup))) for number, speedup in records]
+        corners = [(grid.column(across(number)), row_of(speedup)) for number, speedup in records]
         _draw_stairs(grid, corners)
         best = history.best.number if history.best else None
         for attempt, speedup in sorted(timed, key=lambda point: point[0].number in (best, selected)):
             mark = _mark(attempt, best, selected)
-            grid.write(grid.column(across(attempt.number)), grid.row(up(speedup)), *mark)
+            grid.write(grid.column(across(attempt.number)), row_of(speedup), *mark)
 
         named = dict(zip(beside, rivals, strict=True))
         for row, drawn in reversed(list(enumerate(grid.rows()))):
