@@ -92,7 +92,7 @@ class Board(Stack):
         def tab(pane: Pane, named: bool) -> Content:
             label = f" {pane.number} {pane.TITLE} " if named else f" {pane.number} "
             if pane is self.current:
-                return line((label, f"bold reverse {ACCENT}"), pane.tab_badge())
+                return line((label, f"bold reverse {ACCENT}"), " " * bool(pane.tab_badge()), pane.tab_badge())
             return clickable(line((label[:2], MUTED), label[2:], pane.tab_badge()), str(pane.number))
 
         full = line(*(tab(pane, True) for pane in self.panes))

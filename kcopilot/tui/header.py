@@ -1,7 +1,7 @@
 """The top of the screen: the task and its best result, who proposes, and what is happening now."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 
 from textual.content import Content
@@ -126,16 +126,20 @@ def _best(history: History) -> list[Content]:
     return [name + joined([time_taken, *rivals]), name + joined(rivals), name + rivals[0], name + eager]
 
 
+def who_proposes(why: str) -> Block:
+    """It drops its article where that saves a row."""
+    why, terse = shorten(why, _WHY_LENGTH), shorten(why, _WHY_LENGTH).removeprefix("The ")
+    return lambda width: note(why if len(why) <= width else terse[:1].upper() + terse[1:])(width)
+
+
 def _proposer(snapshot: Snapshot) -> Block:
     """Where rows are dear it takes only one, and gives that up to the closing advice."""
-    why = shorten(snapshot.session.options.why, _WHY_LENGTH)
-    terse = why.removeprefix("The ")
 
-    def rows(width: int) -> Iterable[Content]:
+    def rows(width: int) -> list[Content]:
+        whole = list(who_proposes(snapshot.session.options.why)(width))
         if width >= _NARROW or snapshot.position:
-            return note(why)(width)
-        choices = (line((words, MUTED)) for words in (why, terse[:1].upper() + terse[1:]))
-        return [] if snapshot.phase == "finished" else [first_that_fits(width, *choices)]
+            return whole
+        return [] if snapshot.phase == "finished" else [first_that_fits(width, Content(" ").join(whole))]
 
     return rows
 

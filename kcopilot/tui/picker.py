@@ -17,6 +17,7 @@ from kcopilot.core.settings import Settings
 from kcopilot.tui import figures
 from kcopilot.tui.dialogs import Question, Reader
 from kcopilot.tui.errors import describe_error
+from kcopilot.tui.header import who_proposes
 from kcopilot.tui.help import picker_help
 from kcopilot.tui.live import library
 from kcopilot.tui.live.library import LessonRow
@@ -111,7 +112,7 @@ class Picker(Screen[None], inherit_bindings=False):
         except Exception as error:
             self._intro.show([_BRAND, paragraph((describe_error(error), BAD))])
         else:
-            self._intro.show([_BRAND, note(why)])
+            self._intro.show([_BRAND, who_proposes(why)])
 
     def on_table_moved(self) -> None:
         self.refresh_bindings()

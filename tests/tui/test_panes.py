@@ -115,6 +115,12 @@ async def test_tabs_zoom_help_and_themes(lab):
 
         await user.reaches("finished")
         await user.until(lambda: len(frames()) == 6)
+        code = user.app.screen.query_one("#code")
+        place = code.scroll_y
+        await user.press("plus")
+        await user.until(lambda: frames() == ["1"] and code.size.height > 20)
+        await user.press("plus")
+        await user.until(lambda: len(frames()) == 6 and code.scroll_y == place > 0)
         await user.press("5", "plus")
         await user.until(lambda: frames() == ["5"])
         await user.press("escape")

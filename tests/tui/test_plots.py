@@ -68,10 +68,12 @@ def test_the_speed_up_plot_fits_and_names_its_rivals(times, width, height):
     assert ("✗" in "".join(rows)) == (None in times)
 
 
-def test_an_attempt_stands_between_the_rivals_that_it_is_between():
-    rows = drawn([speedup_plot(history_of([0.19, 0.1]), 1, 20)], 60)
-    order = [word for row in rows for word in ("roofline", "★", "compile", "◆", "eager") if word in row]
-    assert order == ["roofline", "★", "compile", "◆", "eager"]
+@pytest.mark.parametrize("height", [9, 10, 20])
+def test_an_attempt_stands_between_the_rivals_that_it_is_between(height):
+    rows = drawn([speedup_plot(history_of([0.15, 0.083]), 1, height)], 60)
+    words = ["roofline", "★", "compile", "◆", "eager"]
+    found = [[word for word in words if word in row] for row in rows]
+    assert list(filter(None, found)) == [[word] for word in words]
 
 
 @settings(max_examples=40)

@@ -60,7 +60,7 @@ class CandidatePane(Pane):
             self.entitle("the task")
             why = "No kernel yet" if snapshot.busy else "No kernel has been written"
             self._caption.show([note(f"{why}. This is the PyTorch module to beat.")])
-            self._code.show(code_blocks(snapshot.task_listing))
+            self._code.show(code_blocks(snapshot.task_listing), anchor=0 if self._is_new("task") else None)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """The key goes round the comparisons that there are."""

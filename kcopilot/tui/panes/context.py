@@ -214,7 +214,7 @@ def _contents(working_set: WorkingSet) -> Iterator[Block]:
     chosen = [decision for decision in included if decision.reason != "pinned"]
     yield from map(_decision, [*pins, *dropped[:telling], *chosen])
     if rest := dropped[telling:]:
-        yield heading("Also left out")
+        yield heading("Also left out" if telling else "Left out")
         yield from map(_decision, rest[:_MOST_DROPPED])
     if len(rest) > _MOST_DROPPED:
         yield note(f"And {len(rest) - _MOST_DROPPED} more. The Memory pane has each one's reason.")

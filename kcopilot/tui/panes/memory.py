@@ -76,6 +76,7 @@ class MemoryPane(Pane):
         Binding("right_square_bracket", "filter(1)", "filter", tooltip="Next filter: inbox, pins, skills…"),
         Binding("left_square_bracket", "filter(-1)", show=False, tooltip="Previous filter"),
         Binding("enter", "read", "read", tooltip="Read the selected entry"),
+        Binding("down", "to_list", show=False),
         Binding("escape", "end_search", "show all", tooltip="Clear the search and the filter"),
     ]
 
@@ -202,6 +203,9 @@ class MemoryPane(Pane):
         self.app.push_screen(
             Reader(entry.title, [*self._about(entry), blank, paragraph(entry.text)], original=entry.text)
         )
+
+    def action_to_list(self) -> None:
+        self.on_input_submitted()
 
     def action_end_search(self) -> None:
         self._search.clear()

@@ -1,6 +1,7 @@
 """How near an attempt comes to the card's limits, and what holds it back."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -15,12 +16,12 @@ from kcopilot.tui import figures
 from kcopilot.tui.dialogs import Reader
 from kcopilot.tui.live.follower import Follower
 from kcopilot.tui.live.snapshot import Snapshot
+from kcopilot.tui.panes.changes import since_parent
 from kcopilot.tui.panes.kernels import kernel_blocks
 from kcopilot.tui.panes.pane import Pane
 from kcopilot.tui.plots.roofline import Contender, roofline_plot
 from kcopilot.tui.text import (
     ACCENT,
-    BAD,
     GOOD,
     MUTED,
     WARN,
@@ -34,16 +35,16 @@ from kcopilot.tui.text import (
     paragraph,
     spread,
 )
-from kcopilot.tui.widgets.page import Page
+from kcopilot.tui.widgets.page import Figure
 
-_PLOT_ROWS = 9
+_LEAST_PLOT_ROWS, _MOST_PLOT_ROWS = 7, 16
 
 
 class ProfilePane(Pane):
     TITLE = "Profile"
     ABOUT = (
         "The attempt named in the title against the card's peaks and the baselines, what changed since its "
-        "parent, its bottleneck, each workload and kernel, and the roofline plot. On a GPU, the "
+        "parent, its bottleneck, each workload and kernel, and given room the roofline plot. On a GPU, the "
         "bottom edge shows the card's live state."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -52,7 +53,7 @@ class ProfilePane(Pane):
 
     def __init__(self, number: int, follower: Follower) -> None:
         super().__init__(number, follower)
-        self._page = Page()
+        self._page = Figure(focusable=True)
 
     def compose(self) -> ComposeResult:
         yield self._page
@@ -80,19 +81,16 @@ class ProfilePane(Pane):
         )
         summary = figures.marked(snapshot.diagnosis.summary, profile.source) if snapshot.diagnosis else ""
         state, colon, rest = summary.partition(":")
-        self._page.show(
-            [
-                *_peaks(profile),
-                *_baselines(attempt.number, attempt.timing, profile),
-                *_since_parent(attempt, snapshot.history.attempt(attempt.parent)),
-                paragraph((state + colon, "bold"), rest),
-                *_workloads(attempt.timing),
-                *kernel_blocks(profile),
-                *map(note, profile.notes),
-                heading("Roofline"),
-                *_roofline(snapshot.session, attempt, _PLOT_ROWS),
-            ]
-        )
+        blocks = [
+            *_peaks(profile),
+            *_baselines(attempt.number, attempt.timing, profile),
+            *since_parent(attempt, snapshot.history.attempt(attempt.parent)),
+            paragraph((state + colon, "bold"), rest),
+            *_workloads(attempt.timing),
+            *kernel_blocks(profile),
+            *map(note, profile.notes),
+        ]
+        self._page.draw(partial(_above_the_roofline, blocks, snapshot.session, attempt))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self.snapshot and self.snapshot.profiled)
@@ -100,7 +98,9 @@ class ProfilePane(Pane):
     def action_roofline(self) -> None:
         snapshot = self.snapshot
         assert snapshot and snapshot.profiled
-        blocks = _roofline(snapshot.session, snapshot.profiled, max(self.app.size.height - 9, _PLOT_ROWS))
+        blocks = _roofline(
+            snapshot.session, snapshot.profiled, max(self.app.size.height - 9, _LEAST_PLOT_ROWS)
+        )
         if snapshot.gpus:
             blocks += [
                 paragraph(_gpu_state(gpu), lead=(f"{site}  ", MUTED)) for site, gpu in snapshot.gpus.items()
@@ -162,39 +162,6 @@ def _baselines(number: int, timing: Timing, profile: Profile) -> Iterator[Block]
             yield paragraph((why, MUTED), lead="compile  ")
 
 
-def _since_parent(attempt: Attempt, parent: Attempt | None) -> Iterator[Block]:
-    """The time, and whichever figures of the slowest kernel have moved."""
-    now, then = (a.evaluation.profile if a and a.evaluation else None for a in (attempt, parent))
-    if not (parent and parent.timing and attempt.timing and now and then):
-        return
-    timing, change = attempt.timing, attempt.timing.candidate_ms / parent.timing.candidate_ms - 1
-    colour = GOOD if timing.beats(parent.timing) else BAD if parent.timing.beats(timing) else ""
-    noise = " (noise)" if not colour and timing.source == "measured" else ""
-    direction = "more" if change > 0 else "less"
-    parts = [
-        line((f"{figures.mark(timing.source)}{abs(change):.1%} {direction} time", colour), (noise, MUTED))
-    ]
-    before = _readings(then)
-    for name, value in _readings(now).items():
-        if before.get(name, value) != value:
-            parts.append(line(f"{name} ", (f"{before[name]}→", MUTED), value.removeprefix("~")))
-    yield paragraph(joined(parts), lead=(f"{f'since #{parent.number}':<8} ", MUTED))
-
-
-def _readings(profile: Profile) -> dict[str, str]:
-    shares = {"memory": profile.bandwidth_pct, "compute": profile.compute_pct}
-    readings = {name: figures.percent(share, profile.source) for name, share in shares.items() if share}
-    readings["kernels"] = str(len(profile.kernels))
-    for kernel in profile.kernels[:1]:
-        if kernel.registers is not None:
-            readings["regs"] = str(kernel.registers)
-        if kernel.spill_bytes is not None:
-            readings["spills"] = figures.size(kernel.spill_bytes)
-        if kernel.occupancy_pct is not None:
-            readings["occupancy"] = f"{kernel.occupancy_pct:.0f}%"
-    return readings
-
-
 def _workloads(timing: Timing) -> Iterator[Block]:
     """The figures above them are their weighted mean."""
     if not timing.workloads:
@@ -217,6 +184,20 @@ def _roofline(session: Session, attempt: Attempt, height: int) -> list[Block]:
     contenders += [Contender("compile", timing.compile_ms, WARN)] if timing.compile_ms else []
     contenders.append(Contender("eager", timing.eager_ms, ""))
     return roofline_plot(session.spec, session.machine.gpu, contenders, timing.source, height)
+
+
+def _above_the_roofline(blocks: list[Block], session: Session, attempt: Attempt, height: int) -> Block:
+    """The plot takes the rows that are left, if they are enough."""
+
+    def rows(width: int) -> list[Content]:
+        drawn = [row for block in blocks for row in block(width)]
+        if (room := height - len(drawn) - 1) >= _LEAST_PLOT_ROWS:
+            assumed = "" if session.spec and session.spec.flops else ", at one operation an element"
+            drawn += heading(f"Roofline{assumed}")(width)
+            drawn += _roofline(session, attempt, min(room, _MOST_PLOT_ROWS))[0](width)
+        return drawn
+
+    return rows
 
 
 def _gpu_states(states: dict[str, GpuState]) -> Content:

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
+from typing import Any
 
 from textual import work
 from textual.content import Content
@@ -22,6 +23,8 @@ class Page(Canvas):
         self._rows: list[Content] = []
         self._width = 0
         self._anchor: int | None = None
+        """The block to keep in sight through changes of size, until the engineer scrolls."""
+        self._starts = [0]
 
     @property
     def text(self) -> str:
@@ -42,6 +45,23 @@ class Page(Canvas):
     def on_resize(self) -> None:
         if self.columns != self._width:
             self._lay_out()
+        else:
+            self._go_to_anchor()
+
+    def scroll_to(self, *place: Any, **options: Any) -> None:
+        self._anchor = None
+        super().scroll_to(*place, **options)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._anchor = None
+
+    def on_mouse_scroll_down(self) -> None:
+        self._anchor = None
+
+    def _go_to_anchor(self) -> None:
+        if self._anchor is not None:
+            top = self._starts[min(self._anchor, len(self._starts) - 1)]
+            super().scroll_to(y=max(top - _ROWS_ABOVE_ANCHOR, 0), animate=False, force=True)
 
     def _lay_out(self) -> None:
         """A hidden page has no width, and catches up when it is given one."""
@@ -52,10 +72,8 @@ class Page(Canvas):
     def _place(self, blocks: list[list[Content]]) -> None:
         earlier, self._rows = self._rows, list(chain.from_iterable(blocks))
         self.set_length(len(self._rows))
-        if self._anchor is not None:
-            top = sum(map(len, blocks[: self._anchor]))
-            self._anchor = None
-            self.scroll_to(y=max(top - _ROWS_ABOVE_ANCHOR, 0), animate=False, force=True)
+        self._starts = [0, *accumulate(map(len, blocks))]
+        self._go_to_anchor()
         if len(earlier) != len(self._rows) or not all(map(Content.is_same, earlier, self._rows)):
             self.refresh()
 
@@ -85,10 +103,10 @@ def _rows_of(blocks: list[Block], width: int) -> list[list[Content]]:
 
 
 class Figure(Page):
-    """A picture that fills the widget, and is drawn again when either of its sides changes."""
+    """For what fills the widget, and so is drawn again when either of its sides changes."""
 
-    def __init__(self, *, id: str) -> None:
-        super().__init__(id=id, focusable=False)
+    def __init__(self, *, id: str | None = None, focusable: bool = False) -> None:
+        super().__init__(id=id, focusable=focusable)
         self._height = 0
 
     def draw(self, picture: Callable[[int], Block]) -> None:
