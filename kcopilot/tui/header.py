@@ -72,7 +72,7 @@ class Header(Page):
         self.show([_headline(history), second, *status])
 
     def _spin(self) -> None:
-        if (now := self._snapshot) and (now.busy or now.stage) and not now.position:
+        if (now := self._snapshot) and now.busy and not now.position:
             self.show_snapshot(self._snapshot)
 
 
@@ -187,7 +187,7 @@ def _status(snapshot: Snapshot) -> Block:
     label = badge("CONFIRM" if waits else phase.upper(), _COLOURS.get(phase, WARN))
     steps = f"step {len(history.steps)}/{history.session.options.steps}"
     elsewhere = ("run by another process", MUTED) if snapshot.driven_elsewhere else None
-    doing = _activity(snapshot) if snapshot.busy or snapshot.stage else _outcome(snapshot)
+    doing = _activity(snapshot) if snapshot.busy else _outcome(snapshot)
     return paragraph(joined([steps, figures.cost(history), elsewhere, doing]), lead=label + " ")
 
 

@@ -33,3 +33,15 @@ class ForgivingDriver(LinuxDriver):
         assert self._file
         output = io.BufferedWriter(_ForgivingOutput(self._file.fileno()))
         self._file = io.TextIOWrapper(output, encoding=self._file.encoding, errors="replace")
+        self._is_suspended = False
+
+    def suspend_application_mode(self) -> None:
+        self._is_suspended = True
+        super().suspend_application_mode()
+
+    def resume_application_mode(self) -> None:
+        """Textual does this at every SIGCONT, and one comes with each hang-up. The threads that it would
+        start a second time, even after the app has ended, would keep the process alive for ever."""
+        if self._is_suspended:
+            self._is_suspended = False
+            super().resume_application_mode()

@@ -120,8 +120,11 @@ def test_a_signal_stops_the_worker_and_leaves_the_session_resumable(terminal, db
         screen.hang_up()
         screen.status()
     else:
+        # The kernel sends this with a hang-up, and it must not start the screen a second time.
+        screen.process.send_signal(signal.SIGCONT)
         screen.process.send_signal(number)
         assert screen.status() == 128 + number and screen.is_restored()
+        assert screen.output.count(b"\x1b[?1049h") == 1
     assert gone(workers)
     with View(db, 1) as view:
         assert view.history().session.status == "paused"

@@ -87,6 +87,16 @@ async def test_an_edit_is_judged_as_a_new_attempt_and_none_is_lost(two_tried, ed
     assert history.session.status == "paused" and len(history.calls) == 3, "no model was asked"
 
 
+async def test_an_edit_that_fails_is_shown_although_the_session_has_finished(lab, editor):
+    made = lab(steps=1)
+    made.run()
+    editor("""echo "SCRIPT = (0.7, 'wrong', None)" > "$1" """)
+    async with watching(made, NARROW) as user:
+        await user.reaches("finished")
+        await user.press("e")
+        await user.sees("Compiler · #2 · wrong", "★ #1")
+
+
 async def test_a_call_in_flight_is_cancelled_and_each_paid_one_confirmed(claude, server):
     server.script = [Stream("Idea: Slow", ending="stall"), reply(candidate(0.5)), reply(candidate(0.4))]
     made = claude(frugal=True, sweep=False, steps=2)

@@ -143,7 +143,9 @@ def _phase(status: SessionStatus, pending: list[Command], driven: bool) -> Phase
 
 
 def _followed(history: History, phase: Phase) -> Attempt | None:
-    """The newest attempt while the search goes on, and its result once it is over."""
+    """The newest attempt while the search goes on, and its result once it is over, unless edited since."""
+    if history.latest and history.latest.proposer == "engineer":
+        return history.latest
     return (history.leader if phase == "finished" else None) or history.latest
 
 

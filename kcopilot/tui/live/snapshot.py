@@ -96,4 +96,5 @@ class Snapshot:
 
     @property
     def busy(self) -> bool:
-        return self.phase in ("running", "pausing")
+        """The engineer's own edit is judged even while the search stands still."""
+        return self.phase in ("running", "pausing") or self.stage is not None

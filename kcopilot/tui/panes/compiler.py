@@ -52,7 +52,7 @@ class CompilerPane(Pane):
         yield self._page
 
     def inputs(self, snapshot: Snapshot) -> object:
-        return snapshot.judged, snapshot.phase, snapshot.session
+        return snapshot.judged, snapshot.phase, snapshot.busy, snapshot.session
 
     def draw(self, snapshot: Snapshot) -> None:
         attempt, spec = snapshot.judged, snapshot.session.spec
