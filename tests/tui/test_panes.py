@@ -115,6 +115,7 @@ async def test_tabs_zoom_help_and_themes(lab):
 
         await user.reaches("finished")
         await user.until(lambda: len(frames()) == 6)
+        await user.sees("reached.", "@triton.jit")
         code = user.app.screen.query_one("#code")
         place = code.scroll_y
         await user.press("plus")
@@ -212,8 +213,9 @@ async def test_each_workload_has_its_time_and_its_verdict(tmp_path, monkeypatch)
 @pytest.mark.slow
 async def test_the_mouse_scrolls_drags_and_presses_keys_and_the_theme_is_kept(lab):
     made = lab(steps=1)
+    made.run()
     async with watching(made) as user:
-        await user.reaches("finished")
+        await user.sees("reached.", "@triton.jit", "next prompt")
         code = user.app.screen.query_one("#code")
         await user.pilot.click(code, offset=(code.outer_size.width - 1, 0))
         await user.until(lambda: code.scroll_y == 0)
