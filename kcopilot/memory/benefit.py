@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kcopilot.core.facts import Role
 from kcopilot.core.memory import Entry, Kind, Ledger, Situation, SkillChoice
+from kcopilot.core.session import CRITICS
 from kcopilot.memory.details import Details, signature
 from kcopilot.memory.gates import check_gate
 from kcopilot.memory.query import Query
@@ -29,6 +30,7 @@ _STALE, _OTHER_GPU = 0.3, 0.6
 _PATIENCE = 8
 """An entry shown this often without once being used has lost half its worth."""
 _BEST_STANDING = 1.5
+_GAIN_WORTH_A_CARD = 0.04
 
 
 class Appraisal(NamedTuple):
@@ -76,7 +78,12 @@ class Appraiser:
     def _skill_signs(self, skill: Entry) -> dict[str, float]:
         if skill.id not in self.choices:
             return {}
-        return {self.choices[skill.id].reason: 0.95 ** self._ranks[skill.id]}
+        choice = self.choices[skill.id]
+        # The critics read a card to judge its steps, whatever it promises.
+        worth = (
+            1.0 if self.role in CRITICS else min(max(choice.predicted_gain - 1, 0) / _GAIN_WORTH_A_CARD, 1)
+        )
+        return {choice.reason: worth * 0.95 ** self._ranks[skill.id]}
 
     def _signs(self, entry: Entry, indexed: Sequence[str]) -> dict[str, float]:
         details = Details.of(entry)

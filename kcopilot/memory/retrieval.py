@@ -9,6 +9,7 @@ from kcopilot.core.facts import Role
 from kcopilot.core.memory import Entry, Evidence, Situation, SkillChoice
 from kcopilot.core.session import CRITICS
 from kcopilot.memory.benefit import Appraiser, wants_skills
+from kcopilot.memory.clutter import clutter
 from kcopilot.memory.gradient import unreviewed
 from kcopilot.memory.query import Query
 from kcopilot.memory.scope import barred
@@ -62,10 +63,9 @@ def gather(
     )
     entries = {entry.id: entry for entry in [*found, planned] if entry}
     bars = {entry.id: _bar(entry, situation, choices, skill) for entry in entries.values()}
-    unwanted = (
-        entry.id for entry in entries.values() if entry.id in leave_out and entry.override != "pinned"
-    )
-    bars |= {entry_id: bars[entry_id] or leave_out[entry_id] for entry_id in unwanted}
+    for entry in entries.values():
+        if not bars[entry.id] and entry.override != "pinned":
+            bars[entry.id] = leave_out.get(entry.id) or clutter(store, entry, situation, role, evidence)
     indexed = store.search.terms([entry_id for entry_id, bar in bars.items() if not bar])
     appraiser = Appraiser(situation, role, query, choices, skill)
 

@@ -9,6 +9,7 @@ from kcopilot.memory.details import Details, signature
 from kcopilot.memory.gains import INHERITANCE, Belief, Gains
 from kcopilot.memory.gates import check_gate
 from kcopilot.memory.knowledge import KNOWLEDGE
+from kcopilot.memory.reach import ceiling, overall, reach
 from kcopilot.memory.scope import barred, is_stale
 from kcopilot.memory.states import state_of
 from kcopilot.memory.terms import cue, overlap
@@ -22,6 +23,7 @@ _DEFAULT_GAIN = 1.1
 _SEARCH_DEPTH, _MAX_ADVISERS = 500, 32
 _OPERATOR_WEIGHT = 1.5
 _TRIALS_TO_OVERRULE = 3
+_WORTH_SAYING = 0.9
 
 
 class _Advice(NamedTuple):
@@ -41,7 +43,8 @@ def rank_skills(store: MemoryStore, situation: Situation, skills: list[Entry]) -
     ranked = []
     for skill in skills:
         details = Details.of(skill)
-        belief = gains.belief(skill.id, _prior(details, situation))
+        share = reach(details, situation.diagnosis.facts)
+        belief = _bounded(gains.belief(skill.id, overall(_prior(details, situation), share)), share)
         heeded = [item for item in advice.get(skill.id, []) if not _overruled(item, belief)]
         choice = _choice(skill, details, situation, belief, heeded)
         by_pins = _lean([item for item in heeded if item.pinned])
@@ -55,6 +58,13 @@ def _prior(details: Details, situation: Situation) -> float:
     if not details.states or diagnosis.state in details.states:
         return gain
     return float(gain ** (INHERITANCE if diagnosis.related in details.states else 0.5))
+
+
+def _bounded(belief: Belief, share: float) -> Belief:
+    """Trials were made on tasks whose time was spread otherwise."""
+    most = ceiling(share)
+    basis = belief.basis + (f", as it can touch {share:.0%} of the time" if share < _WORTH_SAYING else "")
+    return belief._replace(gain=min(belief.gain, most), promise=min(belief.promise, most), basis=basis)
 
 
 def _gather_advice(store: MemoryStore, situation: Situation) -> dict[str, list[_Advice]]:

@@ -54,6 +54,11 @@ class OverrideStore:
             [session, action, entry_id, json.dumps(changes)],
         )
 
+    def was_approved(self, entry_id: str) -> bool:
+        """By the engineer, as opposed to automatically."""
+        query = "SELECT 1 FROM memory_actions WHERE entry = ? AND action = 'approve' AND NOT undone"
+        return self._db.execute(query, [entry_id]).fetchone() is not None
+
     def take_latest(self, session: int | None) -> Deed | None:
         """Mark the latest standing action as undone. With a session, those of others are passed over."""
         rows = self._db.execute(
