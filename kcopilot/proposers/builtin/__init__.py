@@ -78,8 +78,6 @@ def why_nothing(spec: TaskSpec, task: Task | None = None) -> str:
 
 
 def _check_graph(spec: TaskSpec) -> None:
-    if spec.gradients:
-        raise Unsupported("the task is judged on its backward pass too, and it writes only forward kernels")
     if spec.graph is None:
         raise Unsupported("the task could not be traced to a graph")
     if len(spec.graph.nodes) > _MOST_NODES:
@@ -174,7 +172,7 @@ class _Generator:
                 choices.open.add(("prepared", True))
             if ahead.can_replay(program, steps, self._reference) and self._gpu.backend == "cuda":
                 choices.open.add(("replayed", True))
-            if not ahead.has_room(self._reference):
+            if program.backward or not ahead.has_room(self._reference):
                 choices.open.difference_update({("prepared", True), ("replayed", True)})
             self._plans[key] = _Plan(choices, program, steps)
         return self._plans[key]

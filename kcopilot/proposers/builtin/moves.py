@@ -75,6 +75,10 @@ def _changes(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> Iterator[tuple[str, st
     for skill, idea, update in _reshapings(kernel, tuning):
         if is_reasonable(kernel, changed := tuning.model_copy(update=update), gpu):
             yield skill, idea, changed
+    held = sum(map(kernel.spans_columns, kernel.loads)) * tuning.block_rows * tile_columns(kernel, tuning)
+    if kernel.downs and not tuning.stages and 2 * 4 * held <= gpu.shared_per_block:
+        idea = "Fetch the next rows while working on these"
+        yield "pipeline-stages", idea, tuning.model_copy(update={"stages": 2})
     if not tuning.cache_hints:
         idea = "Tell the cache which data is read once and which again"
         yield "cache-hints", idea, tuning.model_copy(update={"cache_hints": True})

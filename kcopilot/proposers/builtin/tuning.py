@@ -53,7 +53,9 @@ def first_tuning(kernel: Kernel, gpu: Gpu) -> Tuning:
         is_half = any(tensor.dtype in ("float16", "bfloat16") for tensor in kernel.reads)
         return Tuning(block_rows=max(min(2048 if is_half else 1024, most_rows), 4 * gpu.warp_size), warps=4)
     block_rows, block_cols = _first_tile(kernel, most_rows)
-    per_thread = 8 if kernel.windows else 32 if kernel.rows_are_adjacent and not block_cols else 16
+    per_thread = (
+        8 if kernel.windows or kernel.downs else 32 if kernel.rows_are_adjacent and not block_cols else 16
+    )
     threads = block_rows * (block_cols or power_of_two(kernel.column_count.largest)) // per_thread
     warps = min(max(threads // gpu.warp_size, 1), 16)
     return Tuning(block_rows=block_rows, block_cols=block_cols, warps=warps)
@@ -122,6 +124,12 @@ def _first_tile(kernel: Kernel, most_rows: int) -> tuple[int, int | None]:
     return rows, min(width, LOOP_TILE // rows)
 
 
+def can_sum_rows(kernel: Kernel, gpu: Gpu) -> bool:
+    """Whether it holds whole rows, with room for a row of running sums."""
+    fits = kernel.column_count.largest <= REGISTER_TILE // 2 and not kernel.rows_are_adjacent
+    return fits and first_tuning(kernel, gpu).block_cols is None
+
+
 def _rows_held(kernel: Kernel) -> int:
     """By how much a kernel that loads many tensors must shrink its tile."""
     return power_of_two((sum(map(kernel.spans_columns, kernel.loads)) + 2) // 3)
@@ -165,6 +173,8 @@ def is_reasonable(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> bool:
     tile, threads = tuning.block_rows * tile_columns(kernel, tuning), tuning.warps * gpu.warp_size
     if kernel.dot:
         return _suits_tensor_cores(kernel, tuning, gpu)
+    if kernel.downs and (tuning.block_cols or tile > 16 * threads):
+        return False
     # A tile and its working copy must leave half of the register file for addresses and the like.
     fits = tile * _rows_held(kernel) <= min(_LARGEST_TILE, gpu.registers_per_processor // 2)
     most = _MOST_PER_THREAD // (4 if kernel.windows else _rows_held(kernel) if kernel.takes_rows else 2)

@@ -12,8 +12,10 @@ import torch
 from torch.utils._pytree import tree_leaves
 
 from kcopilot.core.hardware import TARGETS
+from kcopilot.worker import describe as description
 from kcopilot.worker.graph import tensor_spec, trace
 from kcopilot.worker.outputs import canonical
+from kcopilot.worker.source import TaskSource
 from kcopilot.worker.triton_private.compiler import CompileOnly, JITFunction
 from kcopilot.worker.triton_private.interpreter import Interpreter
 
@@ -85,6 +87,39 @@ def compare(task, source, sizes, dtype, elementwise, tolerance):
         rtol, atol = (allowed, 0) if elementwise else (0, allowed * max(scale, 1))
         torch.testing.assert_close(ours, theirs, rtol=rtol, atol=atol, equal_nan=True)
     torch.testing.assert_close(candidate.state_dict(), model.state_dict())
+
+
+def describe_backward(task, precision):
+    return description.describe(description.outline(TaskSource(task, backward=True, precision=precision)))
+
+
+@torch.enable_grad()
+def compare_backward(task, source, sizes, dtype):
+    """Outputs and gradients, against the task in float64."""
+    model, arguments, inputs = build(task, sizes, getattr(torch, dtype))
+    for weight in model.parameters():
+        weight.data.normal_(std=weight[0].numel() ** -0.5 if weight.dim() > 1 else 1)
+    candidate = model_new(source)(*arguments).to(getattr(torch, dtype))
+    candidate.load_state_dict(model.state_dict())
+    results, incoming = [], None
+    for module, working in ((candidate, getattr(torch, dtype)), (model.double(), torch.float64)):
+        given = [x.detach().to(working).requires_grad_() if is_float(x) else x for x in inputs]
+        outputs = flat(module(*given))
+        live = [output for output in outputs if output.requires_grad]
+        incoming = incoming or [torch.randn_like(output) for output in live]
+        sources = [*filter(is_float, given), *module.parameters()]
+        gradients = torch.autograd.grad(live, sources, [g.to(working) for g in incoming], allow_unused=True)
+        results.append([*outputs, *gradients])
+    for ours, theirs in zip(*results, strict=True):
+        assert (ours is None) == (theirs is None)
+        if ours is not None:
+            allowed = 10 * TOLERANCES[dtype] if dtype == "float32" else TOLERANCES[dtype]
+            scale = max(float(theirs.detach().double().abs().max()), 1)
+            torch.testing.assert_close(ours.double(), theirs.double(), rtol=0, atol=allowed * scale)
+
+
+def is_float(value):
+    return isinstance(value, torch.Tensor) and value.is_floating_point()
 
 
 def count_launches(task, source, sizes):

@@ -81,6 +81,12 @@ class Bench:
         """The launches of a first call, a second, and one after the weights changed."""
         return self._ask("count_launches", task=task.source, source=draft.source, sizes=sizes)
 
+    def backward_spec(self, task, precision="as-written"):
+        return TaskSpec(**self._ask("describe_backward", task=task.source, precision=precision))
+
+    def check_backward(self, task, draft, sizes, dtype="float32"):
+        self._ask("compare_backward", task=task.source, source=draft.source, sizes=sizes, dtype=dtype)
+
     def compile(self, task, draft, dtype="float32"):
         return self._ask("compile_for_gpu", task=task.source, source=draft.source, dtype=dtype)
 

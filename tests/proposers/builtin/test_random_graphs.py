@@ -55,8 +55,8 @@ def _filled(templates):
 
 
 @st.composite
-def tasks(draw):
-    lines = [f"h = {step}" for step in draw(st.lists(_filled(STEPS), min_size=1, max_size=6))]
+def tasks(draw, steps=STEPS):
+    lines = [f"h = {step}" for step in draw(st.lists(_filled(steps), min_size=1, max_size=6))]
     lines.insert(draw(st.integers(0, len(lines))), "earlier = h")
     forward = "\n".join(["h = earlier = x.cos()", *lines, f"return {draw(_filled(ENDINGS))}"])
     # Equal sizes tempt the generator to confuse axes; long ones bring loops and splits.

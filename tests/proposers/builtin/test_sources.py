@@ -45,7 +45,7 @@ def test_a_task_without_a_graph(bench):
     assert "could not be traced" in why_nothing(spec)
 
 
-def test_a_backward_task_is_declined(bench):
+def test_a_backward_pass_without_a_graph_is_declined(bench):
     task = task_of("x.exp()")
     spec = bench.spec(task).model_copy(update={"gradients": [Gradient(name="x", of="input", path=[0])]})
     assert drafts(task, spec, H100, None) == []

@@ -1,7 +1,7 @@
 """Builds one kernel by asking, backwards from its result, where each element comes from."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import reduce
 
 from kcopilot.proposers.builtin import values
@@ -19,7 +19,7 @@ from kcopilot.proposers.builtin.fusion.axes import (
     whole_axes,
 )
 from kcopilot.proposers.builtin.fusion.expressions import Expressions, MustStore
-from kcopilot.proposers.builtin.fusion.kernel import Expression, Fold, Kernel, Running, Store
+from kcopilot.proposers.builtin.fusion.kernel import Down, Expression, Fold, Kernel, Running, Store
 from kcopilot.proposers.builtin.fusion.tiles import arranged
 from kcopilot.proposers.builtin.sizes import ONE, ZERO, Equalities, Shape, Size, matching_runs, total
 from kcopilot.proposers.builtin.unsupported import Unsupported
@@ -69,6 +69,7 @@ class Fuser:
         if partial:
             stores = tuple(Store(self._storage.partials[s.tensor], s.offset, s.value) for s in stores)
         ends = [(self.make.offset(Whole((axis,)).terms), axis) for axis in self.phases.values()]
+        self._laid_out = leaves(self._axes)
         kernel = Kernel(
             rows=tuple(axis for axis in self._rows() if axis not in (*self._batch, *self.phases)),
             columns=tuple(leaves(self._columns)),
@@ -82,6 +83,19 @@ class Fuser:
             ),
         )
         return arranged(kernel)
+
+    def with_sums(self, target: Value, sums: Mapping[Reduce, Value]) -> Kernel | None:
+        """The target's kernel, which also sums these down its rows into their partial results."""
+        kernel = self.fuse(target)
+        index, stores = self._places[target.shape], []
+        for value, partials in sums.items():
+            if whole_axes(index[axis] for axis in value.axes) != list(kernel.rows):
+                return None
+            down = self.make.new(Down, value.name, "float", (self.at(value.source, index),))
+            across = tuple(Whole() if axis in value.axes else item for axis, item in enumerate(index))
+            stores.append(Store(partials, self.make.address(value.shape, across)[0], down))
+        is_intact = leaves(self._axes) == self._laid_out
+        return replace(kernel, stores=(*kernel.stores, *stores)) if is_intact else None
 
     def _reset(self) -> None:
         self.make = Expressions()

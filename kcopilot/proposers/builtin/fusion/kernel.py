@@ -101,6 +101,11 @@ class Running(Expression):
 
 
 @dataclass(eq=False, frozen=True)
+class Down(Expression):
+    """Its one operand, summed over the rows that a program takes in turn."""
+
+
+@dataclass(eq=False, frozen=True)
 class Loop(Expression):
     """Combines its operands over axes of its own, for every element of the tile."""
 
@@ -178,6 +183,10 @@ class Kernel:
     @cached_property
     def scans(self) -> list[Running]:
         return [item for item in self.expressions if isinstance(item, Running)]
+
+    @cached_property
+    def downs(self) -> list[Store]:
+        return [store for store in self.stores if isinstance(store.value, Down)]
 
     @cached_property
     def windows(self) -> list[Taps]:

@@ -27,6 +27,7 @@ from kcopilot.proposers.builtin.lowering.builder import (
 from kcopilot.proposers.builtin.sizes import Equalities
 from kcopilot.proposers.builtin.source.arguments import Argument, Arguments
 from kcopilot.proposers.builtin.source.constants import Constants
+from kcopilot.proposers.builtin.source.joint import is_backward
 from kcopilot.proposers.builtin.source.reference import Reference
 from kcopilot.proposers.builtin.unsupported import Unsupported
 from kcopilot.proposers.builtin.values import (
@@ -35,6 +36,7 @@ from kcopilot.proposers.builtin.values import (
     Call,
     Code,
     Input,
+    Memory,
     Outcome,
     Value,
     Weight,
@@ -52,6 +54,16 @@ _LONGEST_CHAIN = 40
 
 
 @dataclass(frozen=True)
+class Backward:
+    start: Call
+    """Stands among the calls where forward ends, and takes its results."""
+    incoming: dict[int, Value]
+    """The gradient of each result that has one, by its place among them."""
+    gradients: dict[Value, Value]
+    """By the input or weight that each is for."""
+
+
+@dataclass(frozen=True)
 class Program:
     inputs: list[Input]
     weights: list[Weight]
@@ -64,6 +76,11 @@ class Program:
     equalities: Equalities
     fixed_arguments: dict[str, object]
     requirements: list[str]
+    backward: Backward | None
+
+    @property
+    def results(self) -> list[Value]:
+        return [*values_in(self.output), *(self.backward.gradients.values() if self.backward else ())]
 
 
 def is_arithmetic(node: Node) -> bool:
@@ -84,32 +101,53 @@ def lower(arguments: Arguments, reference: Reference, choices: Choices) -> Progr
     b = Builder(graph, reference, constants, fusable, choices)
     lowered: dict[str, Lowered] = {}
     calls_before: dict[str, int] = {}
+    start, incoming = Call("backward", []), {}
     for node in graph.nodes:
+        if is_backward(node) and not b.is_backward:
+            start.args = values_in(_output(graph.output[0], lowered))
+            b.calls, b.updates, constants.is_backward = [*b.calls, *b.updates, start], [], True
         b.start(node)
         calls_before[node.name] = len(b.calls) + len(b.products)
-        is_input = node.op == "input"
-        lowered[node.name] = (
-            _input(b, arguments.tensors[node.name]) if is_input else _lower_node(b, node, lowered)
-        )
+        if node.op == "input":
+            lowered[node.name] = _input(b, arguments.tensors[node.name])
+        elif node.op == "output_gradient":
+            result = start.args[node.args[0]]
+            gradient = Memory(key=node.name, name="grad_out", shape=result.shape, dtype=result.dtype)
+            lowered[node.name] = incoming[node.args[0]] = gradient
+        else:
+            lowered[node.name] = _lower_node(b, node, lowered)
+        if not b.is_backward and isinstance(value := lowered[node.name], Value):
+            b.forward_shapes.setdefault(tuple(size.traced for size in value.shape), value.shape)
     if not b.inputs:
         raise Unsupported("forward takes no tensors")
-    checkpoints = _checkpoints(b, graph, lowered, calls_before)
-    try:
-        output = _resolve(graph.output, lowered)
-    except Unsupported:
-        raise Unsupported("forward returns an object, where tensors, tuples and dicts would do") from None
-    weights = [value for node in graph.nodes if isinstance(value := lowered[node.name], Weight)]
+    output, backward = _output(graph.output, lowered), None
+    needed = _still_needed(b, values_in(output))
+    if b.is_backward:
+        output, gradients = output
+        trained = values_in([lowered[name] for name in arguments.trained if name])
+        for tensor, gradient in zip(trained, map(beneath_views, gradients), strict=True):
+            if not isinstance(gradient, Input | Weight) and gradient not in incoming.values():
+                gradient.name = f"grad_{tensor.name}"
+        backward = Backward(start, incoming, dict(zip(trained, gradients, strict=True)))
     return Program(
         b.inputs,
-        weights,
-        _still_needed(b, values_in(output)),
+        list(dict.fromkeys(value for value in lowered.values() if isinstance(value, Weight))),
+        needed,
         b.updates,
         output,
-        [*checkpoints, *b.stored],
+        [*_checkpoints(b, graph, lowered, calls_before), *b.stored],
         b.equalities,
         constants.fixed_arguments(),
         b.requirements,
+        backward,
     )
+
+
+def _output(output: Any, lowered: dict[str, Lowered]) -> Any:
+    try:
+        return _resolve(output, lowered)
+    except Unsupported:
+        raise Unsupported("forward returns an object, where tensors, tuples and dicts would do") from None
 
 
 def _still_needed(b: Builder, returned: list[Value]) -> list[Call]:
@@ -212,7 +250,11 @@ def _checkpoints(
         chain[node.name] = 1 + max((chain[name] for name in nodes_in(node.args)), default=0)
         if not isinstance(value, Value):
             continue
-        outlives_a_call = len({calls_before[user.name] for user in b.users[node.name]}) > 1
+        # The backward pass computes its values again, which costs less than keeping them.
+        users = b.users[node.name]
+        outlives_a_call = (
+            len({calls_before[u.name] for u in users if is_backward(u) == is_backward(node)}) > 1
+        )
         if not needs_kernel(beneath_views(value)):
             chain[node.name] = 0
         elif outlives_a_call or chain[node.name] > _LONGEST_CHAIN:

@@ -108,6 +108,8 @@ class Builder:
         """What a rule wants in memory."""
         self.products: list[Value] = []
         """Those that the generated code computes."""
+        self.forward_shapes: dict[tuple[int, ...], Shape] = {}
+        """By their traced sizes. A gradient has the shape of some tensor in the forward pass."""
         self.requirements: list[str] = []
         """Conditions for forward to assert."""
         self.factors: dict[Value, tuple[Value, ...]] = {}
@@ -129,6 +131,10 @@ class Builder:
         """Of the node being lowered."""
         assert self.node.results[0] is not None
         return self.node.results[0]
+
+    @property
+    def is_backward(self) -> bool:
+        return self.constants.is_backward
 
     @property
     def kind(self) -> Kind:

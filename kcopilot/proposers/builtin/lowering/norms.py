@@ -9,11 +9,11 @@ from kcopilot.proposers.builtin.values import Call, Code, Number, Value, Weight
 RULES = Rules()
 
 
-def _normalised(b: Builder, x: Value, mean: Value, variance: Value, eps: float) -> Value:
-    if b.used_results() != {0}:
-        raise LeaveToLibrary
+def _normalised(b: Builder, x: Value, mean: Value, variance: Value, eps: float) -> list[Value]:
+    """With the two statistics that ATen's norms return for their backward pass."""
     inverse_std = b.apply("rsqrt", b.apply("add", variance, b.traced(eps)), name="inverse_std")
-    return b.apply("mul", b.apply("sub", x, mean, name="centred"), inverse_std, name="normalised")
+    centred = b.apply("sub", x, mean, name="centred")
+    return [b.apply("mul", centred, inverse_std, name="normalised"), mean, inverse_std]
 
 
 def _affine(b: Builder, x: Value, weight: Value | None, bias: Value | None, axis: int | None = None) -> Value:
@@ -28,7 +28,8 @@ def layer_norm(
     b: Builder, x: Value, shape: list[int], weight: Value | None, bias: Value | None, eps: float
 ) -> list[Value]:
     axes = [*range(len(x.shape) - len(shape), len(x.shape))]
-    return [_affine(b, _normalised(b, x, *moments(b, x, axes), eps), weight, bias)]
+    normalised, *statistics = _normalised(b, x, *moments(b, x, axes), eps)
+    return [_affine(b, normalised, weight, bias), *statistics]
 
 
 @RULES.register("native_group_norm")
@@ -45,8 +46,11 @@ def group_norm(
     else:
         groups = whole_number(b, count)
     grouped = b.reshape(x, [x.shape[0], groups, x.shape[1] / groups, *x.shape[2:]])
-    normalised = _normalised(b, grouped, *moments(b, grouped, [*range(2, len(grouped.shape))]), eps)
-    return [_affine(b, b.reshape(normalised, x.shape), weight, bias, axis=1)]
+    normalised, *statistics = _normalised(
+        b, grouped, *moments(b, grouped, [*range(2, len(grouped.shape))]), eps
+    )
+    statistics = [b.reshape(value, grouped.shape[:2]) for value in statistics]
+    return [_affine(b, b.reshape(normalised, x.shape), weight, bias, axis=1), *statistics]
 
 
 @RULES.register("native_batch_norm")
@@ -79,4 +83,4 @@ def batch_norm(
             ready = b.reshape(b.store(new, f"batch_{new.name}", "statistics", kept.dtype), kept.shape)
             share = Code(f"self.{layer}.momentum") if layer else momentum
             b.updates.append(Call("torch.lerp", [kept, ready, share], {"out": kept}))
-    return [_affine(b, _normalised(b, x, mean, variance, eps), weight, bias, axis=1)]
+    return [_affine(b, _normalised(b, x, mean, variance, eps)[0], weight, bias, axis=1)]

@@ -35,6 +35,7 @@ def count_along(x: Value, axes: list[int]) -> Size:
 
 
 def _mean(b: Builder, x: Value, axes: list[int]) -> Value:
+    b.constants.note_count(count_along(x, axes))
     return b.apply(
         "div", sums.summed(b, b.convert(x, "float"), axes), Number.counting(count_along(x, axes)), name="mean"
     )
@@ -46,6 +47,8 @@ def moments(b: Builder, x: Value, axes: list[int], correction: int = 0) -> tuple
     freedom = total([count, Size.of(-correction)])
     if freedom.traced <= 0:
         raise LeaveToLibrary
+    b.constants.note_count(count)
+    b.constants.note_count(freedom)
     is_adjacent = len(x.shape) - 1 in axes
     is_long = count.traced * (1 if is_adjacent else FEWEST_ADJACENT) > REGISTER_TILE
     if is_long and b.choices.takes("one_pass_variance"):

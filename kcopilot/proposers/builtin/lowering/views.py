@@ -54,6 +54,15 @@ def whole_number(b: Builder, value: int) -> Size:
     )
 
 
+def _new_shape(b: Builder, like: Value | None = None) -> Shape:
+    """The result's, where only numbers give it. Axes that `like` already has are not worth explaining."""
+    if b.is_backward and (known := b.forward_shapes.get(tuple(b.result.shape))):
+        return known
+    old = (ONE,) * len(b.result.shape) + (like.shape if like else ())
+    pairs = zip(old[len(old) - len(b.result.shape) :], b.result.shape, strict=True)
+    return tuple(size if size.traced == value else whole_number(b, value) for size, value in pairs)
+
+
 def along(b: Builder, vector: Value, axis: int, tensor: Value) -> Value:
     """Lines a vector up with one axis of a tensor."""
     return b.reshape(vector, [vector.count, *[ONE] * (len(tensor.shape) - axis - 1)])
@@ -119,8 +128,7 @@ def permute(b: Builder, x: Value, dims: list[int]) -> Value:
 def expand(b: Builder, x: Value, *_: object, **__: object) -> Value:
     ranked = (ONE,) * (len(b.result.shape) - len(x.shape)) + x.shape
     shape = tuple(
-        size if size.traced == value else whole_number(b, value)
-        for size, value in zip(ranked, b.result.shape, strict=True)
+        size if size.traced == new.traced else new for size, new in zip(ranked, _new_shape(b, x), strict=True)
     )
     return x if shape == x.shape else b.derive(Expand, x, shape)
 
@@ -242,6 +250,28 @@ def padded(b: Builder, x: Value, multiple: int, name: str) -> Value:
     )
 
 
+@RULES.register("slice_scatter")
+def slice_scatter(
+    b: Builder,
+    x: Value,
+    piece: Value,
+    dim: int = 0,
+    start: int | None = None,
+    end: int | None = None,
+    step: int = 1,
+) -> Value:
+    """The gradient of a slice: the piece, between what is left of `x`."""
+    if step != 1:
+        raise LeaveToLibrary
+    axis, size = dim % len(x.shape), x.shape[dim]
+    first = _bound(b, start or 0, size)
+    last = total([first, piece.shape[axis]])
+    before, after = sliced(b, x, axis, ZERO, first), sliced(b, x, axis, last, total([size, last * -1]))
+    joined = _joined(b, [part for part in (before, piece, after) if part.count.traced], axis)
+    joined.shape = x.shape
+    return joined
+
+
 @RULES.register("gather")
 def gather(b: Builder, x: Value, dim: int, indices: Value, **_: object) -> Value:
     others = [axis for axis in range(len(x.shape)) if axis != dim % len(x.shape)]
@@ -270,7 +300,7 @@ def scalar_tensor(b: Builder, value: float, **_: object) -> Value:
 
 @RULES.register("full")
 def full(b: Builder, shape: list[int], value: float, **_: object) -> Value:
-    return _filled(b, value, tuple(whole_number(b, size) for size in shape))
+    return _filled(b, value, _new_shape(b))
 
 
 @RULES.register("full_like")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kcopilot.core.task import Node, TaskSpec, TensorSpec, Workload
+from kcopilot.proposers.builtin.source.joint import joined
 from kcopilot.proposers.builtin.source.reference import Reference
 from kcopilot.proposers.builtin.unsupported import Unsupported
 
@@ -24,7 +25,12 @@ class Arguments:
     def __init__(self, spec: TaskSpec, reference: Reference) -> None:
         graph = spec.general_graph or spec.graph
         assert graph is not None
+        if spec.gradients:
+            graph = joined(graph, spec.general_backward_graph if spec.general_graph else spec.backward_graph)
         self.graph = graph
+        leaves = {(node.op, *node.args): node.name for node in graph.nodes if node.op in ("input", "state")}
+        self.trained = [leaves.get((gradient.of, *gradient.path)) for gradient in spec.gradients]
+        """The node of the tensor that each gradient is for."""
         self.given = [*reference.parameters[: len(spec.inputs)], *spec.keyword_inputs]
         nodes = [node for node in graph.nodes if node.op == "input"]
         self.tensors = {node.name: _argument(node, spec.workloads, reference) for node in nodes}

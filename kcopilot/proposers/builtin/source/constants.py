@@ -8,10 +8,12 @@ import ast
 import math
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from kcopilot.proposers.builtin.sizes import Setting, Shape, Size
 from kcopilot.proposers.builtin.source.arguments import Arguments
 from kcopilot.proposers.builtin.source.formulas import Formula, follow_forward
+from kcopilot.proposers.builtin.source.joint import is_backward
 from kcopilot.proposers.builtin.source.reference import Reference, walk
 from kcopilot.proposers.builtin.unsupported import Unsupported
 from kcopilot.proposers.builtin.values import Number
@@ -37,10 +39,13 @@ class Constants:
         self._in_graph = Counter(
             argument
             for node in graph.nodes
+            if not is_backward(node)
             for argument in [*node.args, *node.kwargs.values()]
             if isinstance(argument, float)
         )
         self._used: list[Formula] = []
+        self.is_backward = False
+        self._in_forward: dict[Number, None] = {}
         read = {node.id for node in walk(reference.forward.body) if isinstance(node, ast.Name)}
         self._scalar_arguments = {name: known for name, known in scalars.items() if name in read}
         self._tensor_literals = forward.tensor_literals
@@ -49,6 +54,41 @@ class Constants:
 
     def number(self, value: bool | int | float, sizes: Iterable[Size] = ()) -> Number:
         """`sizes` are those that it may be a power of, the likeliest first."""
+        if self.is_backward:
+            return self._from_forward(value)
+        number = self._explained(value, sizes)
+        if number.formula:
+            self._in_forward[number] = None
+        return number
+
+    def note_count(self, count: Size) -> None:
+        """Of the elements in a mean or a variance, whose gradient divides by it."""
+        for formula, value in (
+            ("{}", count.traced),
+            ("1 / ({})", 1 / count.traced),
+            ("2 / ({})", 2 / count.traced),
+        ):
+            if count.factors and not self.is_backward:
+                self._in_forward[Number(value, formula, count, "count" if formula == "{}" else "scale")] = (
+                    None
+                )
+
+    def _from_forward(self, value: bool | int | float) -> Number:
+        """A number in the backward pass that follows anything follows what one in the forward pass does."""
+        found = {
+            (n.formula, n.size): n for n in self._in_forward if math.isclose(n.traced, value, rel_tol=1e-12)
+        }
+        if value in _FROM_DECOMPOSITIONS or self.is_literal(value):
+            found[None, None] = Number(value)
+        if not found:
+            return Number(value)
+        if len(found) > 1 and not any(size for _, size in found) and (None, None) in found:
+            return Number(value)  # An attribute that happens to be 1 or 2, say.
+        if len(found) > 1:
+            raise Unsupported(f"the number {value:g} in its backward pass has two meanings at these sizes")
+        return replace(next(iter(found.values())), traced=value)
+
+    def _explained(self, value: bool | int | float, sizes: Iterable[Size]) -> Number:
         if isinstance(value, bool) or abs(value) in self._literals:
             return Number(value)
         matches = [item for item in self._formulas if item.value == value]
@@ -83,7 +123,7 @@ class Constants:
                 return Size.of(Setting(f"({item.code})", value))
         return None
 
-    def is_literal(self, value: int) -> bool:
+    def is_literal(self, value: float) -> bool:
         return abs(value) in self._literals
 
     def next_tensor_literal(self) -> Number:

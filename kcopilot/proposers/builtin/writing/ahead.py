@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from kcopilot.proposers.builtin.fusion import Step, tensors_read
 from kcopilot.proposers.builtin.fusion.kernel import Kernel, Load, Offset, Scalar
 from kcopilot.proposers.builtin.lowering import Program
+from kcopilot.proposers.builtin.recipe import Method
 from kcopilot.proposers.builtin.sizes import Dimension, Size
 from kcopilot.proposers.builtin.source.reference import Reference
-from kcopilot.proposers.builtin.values import Value, beneath_views, values_in
+from kcopilot.proposers.builtin.values import Value, Weight, beneath_views, values_in
+from kcopilot.proposers.builtin.writing.autograd import Body
+from kcopilot.proposers.builtin.writing.host import Host
+from kcopilot.proposers.builtin.writing.text import call, indented
 
-STAMP = '''
+_STAMP = '''
 def stamp(*weights):
     """Changes when a weight is replaced, moved or written in place, unless that goes through `.data`."""
     return [(weight.data_ptr(), weight._version) for weight in weights]
 '''
-REPLAY = '''
+_REPLAY = '''
 def replay(module, *inputs):
     """Runs `module.compute` as a CUDA graph. Its addresses are fixed, so tensors are copied."""
     if not inputs[0].is_cuda:
@@ -52,6 +56,40 @@ def has_room(reference: Reference) -> bool:
 def can_replay(program: Program, steps: Sequence[Step], reference: Reference) -> bool:
     is_plain = [tensor.name for tensor in program.inputs] == reference.parameters
     return is_plain and isinstance(program.output, Value) and len(steps) >= _FEWEST_REPLAYED
+
+
+def write_methods(
+    program: Program, steps: Sequence[Step], method: Method, host: Host, body: Body
+) -> tuple[list[str], list[list[str]], list[str]]:
+    """Helpers, members of the class and the lines of forward."""
+    early = from_weights(program, steps) if method.prepared else []
+    late = [step for step in steps if step not in early]
+    weights = {
+        tensor: None for kernel in early for tensor in tensors_read(kernel) if isinstance(tensor, Weight)
+    }
+    prepare, work = ["self.graphs = {}"] * method.replayed, []
+    if early:
+        read_later = {tensor for step in late for tensor in tensors_read(step)}
+        with host.without_inputs(next(iter(weights))):
+            paragraphs, kept = body(
+                early, [tensor for kernel in early for tensor in kernel.writes if tensor in read_later]
+            )
+        listed = ", ".join(kept) + "," * (len(kept) == 1)
+        prepare += host.finished([*paragraphs, [f"self.prepared = {listed}"]])
+        work = [f"{listed} = self.prepared", ""]
+    paragraphs, _ = body(late, values_in(program.output))
+    work += host.finished([*paragraphs, [f"return {host.nested(program.output)}"]])
+    if not prepare:
+        return [], [], work
+    watched = [*map(host.tensor, weights), *["*self.parameters()"] * method.replayed]
+    prepare += call("self.prepared_for = stamp", watched, depth=2)
+    members = [["prepared_for = None"], ["def prepare(self):", *indented(prepare)]]
+    check = [*call("if self.prepared_for != stamp", watched, ":", 2), *indented(["self.prepare()"])]
+    if not method.replayed:
+        return [_STAMP], members, [*check, *work]
+    arguments = ", ".join(["self", *(tensor.name for tensor in program.inputs)])
+    members.append([f"def compute({arguments}):", *indented(work)])
+    return [_STAMP, _REPLAY], members, [*check, f"return replay({arguments})"]
 
 
 def from_weights(program: Program, steps: Sequence[Step]) -> list[Kernel]:

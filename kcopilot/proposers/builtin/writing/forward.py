@@ -1,8 +1,6 @@
 """Writes the body of forward: library calls, and the allocation and launch for each kernel."""
 
-import ast
 from collections.abc import Sequence
-from typing import Any
 
 from kcopilot.proposers.builtin.fusion import Step, tensors_read
 from kcopilot.proposers.builtin.fusion.axes import extent
@@ -13,7 +11,7 @@ from kcopilot.proposers.builtin.tuning import SHORTEST_SIDE
 from kcopilot.proposers.builtin.values import WORKING, Call, Input, Value, Weight, beneath_views, needs_kernel
 from kcopilot.proposers.builtin.writing.host import Host, dtype_code
 from kcopilot.proposers.builtin.writing.signature import Signature
-from kcopilot.proposers.builtin.writing.text import assignment, call, tidy
+from kcopilot.proposers.builtin.writing.text import assignment, call
 
 _DEPTH = 2
 
@@ -23,7 +21,7 @@ class Forward:
 
     def __init__(self, host: Host, returned: Sequence[Value]) -> None:
         self._host, self._returned = host, [beneath_views(value) for value in returned]
-        self._paragraphs: list[list[str]] = []
+        self.paragraphs: list[list[str]] = []
 
     def library(self, step: Call) -> None:
         host = self._begin(step)
@@ -54,11 +52,14 @@ class Forward:
         if len(tiles) > 1:
             lines += assignment("n_programs =", " * ".join(tiles), _DEPTH)
             grid = ["n_programs"]
+        if kernel.downs:
+            lines.append(f"n_programs = min({kernel.downs[0].tensor.shape[0].traced}, {grid[0]})")
+            grid = ["n_programs"]
         if kernel.splits:
             lines.append(f"n_splits = min({kernel.splits}, triton.cdiv(n_cols, {tuning.block_cols}))")
             grid.append("n_splits")
         for tensor in kernel.writes:
-            lines += self._allocation(tensor, is_partial=bool(kernel.splits))
+            lines += self._allocation(tensor, kernel)
         arguments = [*map(self._contiguous, signature.pointers), *signature.counts]
         for number in signature.scalars.values():
             # As a float, a scalar keeps one compiled kernel whatever its value.
@@ -70,30 +71,17 @@ class Forward:
         head = f"{name}[({', '.join(grid)}{',' * (len(grid) == 1)})]"
         self._add([*lines, *call(head, arguments, depth=_DEPTH)])
 
-    def finish(self, last_line: str) -> list[str]:
-        self._add([last_line])
-        self._release_tensors()
-        *steps, last = self._paragraphs
-        return [line for paragraph in steps for line in ("", *paragraph)][1:] + last
-
     def _add(self, lines: list[str]) -> None:
-        self._paragraphs.append([*self._host.definitions, *lines])
+        self.paragraphs.append([*self._host.definitions, *lines])
         self._host.definitions.clear()
-
-    def nested(self, output: Any) -> str:
-        self._host.focus([*self._returned, *self._host.at_hand])
-        if isinstance(output, list):
-            return tidy(f"({''.join(f'{self.nested(item)}, ' for item in output)})")
-        if isinstance(output, dict):
-            return f"{{{', '.join(f'{key!r}: {self.nested(item)}' for key, item in output.items())}}}"
-        return self._host.argument(output)
 
     def _begin(self, step: Step) -> Host:
         self._host.focus(tensors_read(step))
         return self._host
 
     def _declare(self, tensor: Value) -> str:
-        return self._host.declare(tensor, "out" if self._returned == [tensor] else None)
+        is_result = self._returned == [tensor] and not tensor.name.startswith("grad_")
+        return self._host.declare(tensor, "out" if is_result else None)
 
     def _shape_checks(self, kernel: Kernel) -> list[str]:
         """A tensor of another shape would be read out of bounds, where PyTorch would broadcast or refuse."""
@@ -109,13 +97,15 @@ class Forward:
                 checks[f"assert {host.tensor(tensor)}.shape{part} == {expected}"] = None
             if isinstance(tensor, Input):
                 units = [axis for axis, size in enumerate(tensor.shape) if size == ONE]
-                checks |= {f"assert {tensor.name}.shape[{axis}] == 1": None for axis in units}
+                checks |= {f"assert {host.tensor(tensor)}.shape[{axis}] == 1": None for axis in units}
         return list(checks)
 
-    def _allocation(self, tensor: Value, is_partial: bool) -> list[str]:
+    def _allocation(self, tensor: Value, kernel: Kernel) -> list[str]:
         """It takes its dtype from an operand where the trace did, so that it follows a cast of the module."""
         host = self._host
-        if is_partial:
+        if tensor in (store.tensor for store in kernel.downs):
+            shape = f"({', '.join(['n_programs', *map(host.size, tensor.shape[1:])])})"
+        elif kernel.splits:
             shape = f"({', '.join([*map(host.size, tensor.shape[:-1]), 'n_splits'])})"
         else:
             shape = host.shape(tensor.shape)
@@ -150,16 +140,12 @@ class Forward:
             checks = [f"{count} % {block} == 0" for count, block in blocks.items() if block != "1"]
             options["WHOLE_TILES"] = " and ".join(checks) or "True"
         options["num_warps"] = str(tuning.warps)
-        launch = {"num_stages": tuning.stages, "maxnreg": tuning.registers}
+        launch = {"num_stages": kernel.dot and tuning.stages, "maxnreg": tuning.registers}
         return options | {option: str(value) for option, value in launch.items() if value}
 
-    def _release_tensors(self) -> None:
-        """Lets go of each intermediate after its last use, as the reference does by reusing a name."""
-        used_later: set[str] = set()
-        for position, paragraph in reversed(list(enumerate(self._paragraphs))):
-            nodes = ast.walk(ast.parse("\n".join(paragraph)))
-            used = {node.id for node in nodes if isinstance(node, ast.Name)}
-            finished = [name for name in self._host.locals if name in used - used_later]
-            if finished and position < len(self._paragraphs) - 2:
-                paragraph.append(f"del {', '.join(finished)}")
-            used_later |= used
+    def spell(self, results: Sequence[Value]) -> list[str]:
+        self._host.focus([*self._returned, *self._host.at_hand])
+        spelled = [self._host.tensor(value) for value in results]
+        if self._host.definitions:
+            self._add([])
+        return spelled

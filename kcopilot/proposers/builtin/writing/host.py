@@ -1,6 +1,7 @@
 """Spells values, sizes and arguments as Python that is valid in forward."""
 
 import keyword
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -36,6 +37,14 @@ class Host:
         self._inputs, self.device = [], f"{self.tensor(weight)}.device"
         yield
         self._inputs, self.device, self._sums = inputs, device, {}
+
+    def rename(self, tensor: Value, name: str) -> None:
+        self._variables[tensor.key] = name
+        self.device = f"{self._variables[self._inputs[0].key]}.device"
+
+    def forget_sizes(self) -> None:
+        """At the start of another function."""
+        self._sums = {}
 
     def declare(self, tensor: Value, suggestion: str | None = None) -> str:
         self.locals.append(self._names.fresh(suggestion or tensor.name))
@@ -110,6 +119,29 @@ class Host:
         if number.formula is None:
             return literal(number.traced)
         return tidy(number.formula.format(self.size(number.size) if number.size else ""))
+
+    def nested(self, output: Any) -> str:
+        if isinstance(output, list):
+            return tidy(f"({''.join(f'{self.nested(item)}, ' for item in output)})")
+        if isinstance(output, dict):
+            return f"{{{', '.join(f'{key!r}: {self.nested(item)}' for key, item in output.items())}}}"
+        return self.argument(output)
+
+    def finished(self, paragraphs: list[list[str]]) -> list[str]:
+        """A function's lines. It lets go of each intermediate after its last use, as the reference does."""
+        used_later: set[str] = set()
+        for position, paragraph in reversed(list(enumerate(paragraphs))):
+            used = set(
+                re.findall(
+                    r"(?<![\w.'\"])\w+(?![\w=])", " ".join(line for line in paragraph if line[0] != "#")
+                )
+            )
+            finished = [name for name in self.locals if name in used and name not in used_later]
+            if finished and position < len(paragraphs) - 2:
+                paragraph.append(f"del {', '.join(finished)}")
+            used_later |= used
+        *steps, last = paragraphs
+        return [line for paragraph in steps for line in ("", *paragraph)][1:] + last
 
     def argument(self, argument: Any) -> str:
         match argument:

@@ -79,6 +79,8 @@ def _summary(kernel: Kernel, tuning: Tuning) -> str:
         return f"{work} in one pass over memory{', transposing a tile at a time' * bool(kernel.columns)}."
     if kernel.splits:
         return f"{work}, with a partial result from each of the programs that share a row."
+    if kernel.downs:
+        return f"{work}. Each program takes rows in turn, reads them once, and stores their sums by column."
     layout = ", whose elements lie a stride apart," if kernel.rows_are_adjacent else ""
     if tuning.block_cols:
         return f"{work}. Each row{layout} is swept a tile at a time."
@@ -90,6 +92,9 @@ class _Body:
         self.out = Loops(kernel, tuning.cache_hints)
         self._kernel, self._tuning = kernel, tuning
         self._online = kernel.softmaxes if tuning.online_softmax and tuning.block_cols else {}
+        if kernel.downs:
+            self._rows_in_turn()
+            return
         row_tile, col_tile = self._place()
         if not kernel.columns:
             self.out.line(f"offsets = {row_tile} * BLOCK + tl.arange(0, BLOCK)")
@@ -153,6 +158,31 @@ class _Body:
             elif isinstance(item, Running):
                 out.assign(item, self._scanned(item))
         for store in reversed(kernel.stores):
+            if store not in kernel.downs:
+                out.store(store)
+
+    def _rows_in_turn(self) -> None:
+        kernel, out = self._kernel, self.out
+        out.line("program, n_programs = tl.program_id(0).to(INDEX), tl.num_programs(0).to(INDEX)")
+        out.line("cols = tl.arange(0, BLOCK_COLS).to(INDEX)[None, :]")
+        self._mask("col_mask", "cols < n_cols")
+        out.hoist([item for item in kernel.loads if item.axes.isdisjoint(kernel.rows)], kernel.rows)
+        sums = {store: out.name(store.value, "column_sums") for store in kernel.downs}
+        for name in sums.values():
+            out.line(f"{name} = tl.zeros([BLOCK_ROWS, BLOCK_COLS], tl.float32)")
+        steps = "program * BLOCK_ROWS, n_rows, n_programs * BLOCK_ROWS"
+        stages = self._tuning.stages
+        with out.block(
+            f"for first_row in {f'tl.range({steps}, num_stages={stages})' if stages else f'range({steps})'}:"
+        ):
+            out.line("rows = first_row + tl.arange(0, BLOCK_ROWS).to(INDEX)[:, None]")
+            self._mask("row_mask", "rows < n_rows")
+            self._load_ahead()
+            self._whole_tile()
+            for store, name in sums.items():
+                out.update(f"{name} +=", f"tl.where(row_mask, {out.code(store.value.operands[0])}, 0.0)")
+        for store, name in sums.items():
+            out.assign(store.value, f"tl.sum({name}, axis=0, keep_dims=True)")
             out.store(store)
 
     def _load_ahead(self) -> None:

@@ -3,21 +3,21 @@
 import ast
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from kcopilot.proposers.builtin.functions import HELPER_NAMES
-from kcopilot.proposers.builtin.fusion import Step, tensors_read
+from kcopilot.proposers.builtin.fusion import Step
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.lowering import Program
 from kcopilot.proposers.builtin.recipe import Recipe, Tuning
 from kcopilot.proposers.builtin.source.reference import Reference, names_bound
 from kcopilot.proposers.builtin.unsupported import Unsupported
-from kcopilot.proposers.builtin.values import Weight, values_in
-from kcopilot.proposers.builtin.writing import ahead
+from kcopilot.proposers.builtin.values import Value
+from kcopilot.proposers.builtin.writing import ahead, autograd
 from kcopilot.proposers.builtin.writing.forward import Forward
 from kcopilot.proposers.builtin.writing.host import Host
 from kcopilot.proposers.builtin.writing.kernels import Written, write_kernel
-from kcopilot.proposers.builtin.writing.text import IMPORTED, INDENT, WIDTH, Names, call, indented, literal
+from kcopilot.proposers.builtin.writing.text import IMPORTED, WIDTH, Names, indented, literal
 
 _IMPORTS = {
     "math": "import math",
@@ -74,54 +74,40 @@ def write_module(
     recipe: Recipe,
     writer: Kernels,
 ) -> str:
-    names, method = writer.names(tunings), recipe.method
-    taken = Names([*_task_names(reference), *names.values(), *_LAUNCH_VARIABLES, *ahead.NAMES])
-    host, returned = Host(program.inputs, program.weights, taken), values_in(program.output)
-    helpers, kernels = {_INDEX_TYPE: None}, dict[str, Written]()
+    names = writer.names(tunings)
+    reserved = autograd.NAMES if program.backward else ahead.NAMES
+    if program.backward and (hidden := reserved & _task_names(reference)):
+        raise Unsupported(f"the task's own `{min(hidden)}` hides a name that the generated code needs")
+    taken = Names([*_task_names(reference), *names.values(), *_LAUNCH_VARIABLES, *reserved])
+    host, kernels = Host(program.inputs, program.weights, taken), dict[str, Written]()
 
-    def body(part: Sequence[Step], last_line: Callable[[Forward], str]) -> list[str]:
-        forward = Forward(host, returned)
+    def body(part: Sequence[Step], results: Sequence[Value]) -> tuple[list[list[str]], list[str]]:
+        forward = Forward(host, results)
         for step in part:
             if isinstance(step, Kernel):
                 written = writer.written(step, tunings[step])
                 shared = kernels.setdefault(names[step], written)
                 forward.launch(step, tunings[step], names[step], written.signature, shared.signature)
-                helpers.update(written.signature.helpers)
             else:
                 forward.library(step)
-        return forward.finish(last_line(forward))
+        return forward.paragraphs, forward.spell(results)
 
-    early = ahead.from_weights(program, steps) if method.prepared else []
-    late = [step for step in steps if step not in early]
-    read_later = {tensor for step in late for tensor in tensors_read(step)}
-    kept = [tensor for kernel in early for tensor in kernel.writes if tensor in read_later]
-    weights = {
-        tensor: None for kernel in early for tensor in tensors_read(kernel) if isinstance(tensor, Weight)
-    }
+    if program.backward:
+        function, work = autograd.write_function(program, steps, reference, host, taken, body)
+        helpers, members, classes = list[str](), list[list[str]](), [function]
+    else:
+        (helpers, members, work), classes = ahead.write_methods(program, steps, recipe.method, host, body), []
     opening = [f"assert {_is_still(name, value)}" for name, value in program.fixed_arguments.items()]
     opening += [f"assert {condition}" for condition in dict.fromkeys(program.requirements)]
-    members, unpacking = [], []
-    if early or method.replayed:
-        helpers[ahead.STAMP] = None
-        watched = [*map(host.tensor, weights), *["*self.parameters()"] * method.replayed]
-        prepare = ["self.graphs = {}"] * method.replayed
-        if early:
-            with host.without_inputs(next(iter(weights))):
-                prepare += body(early, lambda forward: f"self.prepared = {forward.nested(kept)}")
-            unpacking = [f"{', '.join(map(host.tensor, kept))}{',' * (len(kept) == 1)} = self.prepared", ""]
-        prepare += call("self.prepared_for = stamp", watched, depth=2)
-        members += [["prepared_for = None"], _method("prepare(self)", prepare)]
-        opening += [*call("if self.prepared_for != stamp", watched, ":", 2), f"{INDENT}self.prepare()"]
-    work = [*unpacking, *body(late, lambda forward: f"return {forward.nested(program.output)}")]
-    if method.replayed:
-        helpers[ahead.REPLAY] = None
-        arguments = ", ".join(["self", *reference.parameters])
-        members.append(_method(f"compute({arguments})", work))
-        work = [f"return replay({arguments})"]
-    signature = f"forward({ast.unparse(reference.forward.args)})"
-    members.append(_method(signature, [*opening, *[""] * bool(opening and not unpacking), *work]))
+    signature = f"def forward({ast.unparse(reference.forward.args)}):"
+    members.append([signature, *indented([*opening, *[""] * bool(opening), *work])])
+    helpers = [
+        _INDEX_TYPE,
+        *helpers,
+        *(helper for kernel in kernels.values() for helper in kernel.signature.helpers),
+    ]
     functions = [written.named(name) for name, written in kernels.items()]
-    ours = [*(helper.strip() for helper in helpers), *functions, _model(reference, members)]
+    ours = [*map(str.strip, dict.fromkeys(helpers)), *functions, *classes, _model(reference, members)]
     imports = [node for node in reference.definitions if isinstance(node, ast.Import | ast.ImportFrom)]
     theirs = [ast.unparse(node) for node in reference.definitions if node not in imports]
     heading = f"{_heading(recipe.steps)}\n\n{_imports(imports, ours)}"
@@ -157,10 +143,6 @@ def _imports(theirs: Sequence[ast.stmt], code: list[str]) -> str:
     return "\n".join(
         sorted(lines, key=lambda line: ("__future__" not in line, line.startswith("from"), line))
     )
-
-
-def _method(signature: str, body: list[str]) -> list[str]:
-    return [f"def {signature}:", *indented(body)]
 
 
 def _model(reference: Reference, ours: list[list[str]]) -> str:

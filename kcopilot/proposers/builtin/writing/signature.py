@@ -7,9 +7,10 @@ from kcopilot.proposers.builtin.values import Number
 from kcopilot.proposers.builtin.writing.text import Names
 
 _FIXED_NAMES = """
-    BAND BLOCK BLOCK_COLS BLOCK_DEPTH BLOCK_ROWS INDEX WHOLE_TILES batch col_mask col_tile cols first_col
-    first_k k left_k mask n_cols n_elements n_rows n_splits phase program right_k row_mask row_tile rows
-    across done split tiles grid warmup debug maxnreg num_ctas num_stages num_warps stream
+    BAND BLOCK BLOCK_COLS BLOCK_DEPTH BLOCK_ROWS INDEX WHOLE_TILES across batch col_mask col_tile cols done
+    first_col first_k first_row k left_k mask n_cols n_elements n_programs n_rows n_splits phase program
+    right_k row_mask row_tile rows split tiles
+    debug grid maxnreg num_ctas num_stages num_warps stream warmup
 """
 
 

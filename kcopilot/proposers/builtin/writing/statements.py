@@ -130,6 +130,8 @@ class Statements:
             offset = self._groups[self._kernel.rows]
         if self._kernel.splits:
             offset = f"({offset}) * n_splits + split"
+        if store in self._kernel.downs:
+            offset = f"program * n_cols + {offset}"
         mask = " & ".join(self._masks(store.offset) or self._masks(None))
         pointer = self._pointer(self.signature.pointers[store.tensor], offset)
         if (
