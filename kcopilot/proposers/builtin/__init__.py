@@ -3,7 +3,8 @@
 source      the constructor to copy, and where the graph's numbers came from
 lowering    ATen operators -> a few primitives, and calls that stay with the library
 fusion      primitives -> kernels
-tuning      first launch parameters; `moves` lists a recipe's neighbours
+methods     the steps that change what is computed, or by whom
+tuning      first launch parameters; `moves` lists the steps that change them
 writing     kernels and calls -> one file that defines ModelNew
 """
 

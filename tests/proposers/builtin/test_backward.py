@@ -33,6 +33,7 @@ CASES = {
     "a bias": (None, "(x + self.w).relu()", WEIGHT),
     "halves": (None, "a, b = x.chunk(2, -1)\nreturn F.silu(a) * b", "pass"),
     "a slice": (None, "x[:, 1:-1].sigmoid()", "pass"),
+    "the last token": (None, "torch.cat([x[:, 1:].cos(), x[:, :1]], 1)[:, -2].exp()", "pass"),
     "a mean": (None, "x.square().mean(1)", "pass"),
     "group norm": (None, "self.n(x.transpose(1, 2))", "self.n = nn.GroupNorm(4, c)"),
     "several results": (
@@ -61,6 +62,11 @@ def test_gradients_match(bench, case):
     _, draft = fused(bench, task)
     bench.check_backward(task, draft, OTHER)
     assert kernels in (None, kernels_in(draft)), draft.source
+
+
+def test_a_maximum_finds_its_element_again_in_half_precision(bench):
+    task = task_of("(x * 1.1).amax(-1)", "torch.randn(A, B, 1) + torch.arange(C)", A=5, B=1024, C=512)
+    bench.check_backward(task, fused(bench, task, "bf16")[1], OTHER, "bfloat16")
 
 
 def test_the_gated_mlp_multiplies_no_more_often_than_autograd(bench):

@@ -5,7 +5,17 @@ from functools import partial
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Operand, Rules
 from kcopilot.proposers.builtin.sizes import Shape
-from kcopilot.proposers.builtin.values import Fill, Number, Outcome, Pointwise, Reduce, Reshape, Value
+from kcopilot.proposers.builtin.values import (
+    Fill,
+    Number,
+    Outcome,
+    Pointwise,
+    Reduce,
+    Reshape,
+    Value,
+    beneath_views,
+    needs_kernel,
+)
 
 RULES = Rules()
 
@@ -37,6 +47,9 @@ def _number_function(function: str, b: Builder, *operands: Operand) -> Value:
 
 
 def _comparison(function: str, b: Builder, left: Value, right: Operand) -> Value:
+    if b.is_backward and function == "eq" and isinstance(right, Value) and left.kind == "float":
+        # A maximum's gradient finds the element by equality, which a recomputed one might miss.
+        b.stored += filter(needs_kernel, map(beneath_views, (left, right)))
     if left.kind == "bool":  # As a signed one-bit integer, True would sort below False.
         left = b.convert(left, "int")
     if left.dtype in ("float16", "bfloat16") and not isinstance(right, Value):

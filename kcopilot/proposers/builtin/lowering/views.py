@@ -150,6 +150,8 @@ def _bound(b: Builder, value: int, size: Size) -> Size:
         return ZERO
     if value < 0:
         return total([size, _bound(b, -value, size) * -1])
+    if b.is_backward and (known := b.constants.number(value)).formula == "{}" and known.size:
+        return known.size
     if b.constants.is_literal(value) or value == 1:
         return Size.of(value)
     if setting := b.constants.setting(value, of_sizes=False):
@@ -171,13 +173,16 @@ def slice_(
 ) -> Value:
     axis, size = dim % len(x.shape), x.shape[dim]
     first, last = _bound(b, start or 0, size), size if end is None else _bound(b, end, size)
+    for position in (first,) if last == size else (first, last):
+        b.constants.note_position(position)
     return sliced(b, x, axis, first, total([last, first * -1, Size.of(step - 1)], step), step)
 
 
 @VIEWS.register("select.int")
 def select(b: Builder, x: Value, dim: int, index: int) -> Value:
     axis = dim % len(x.shape)
-    picked = sliced(b, x, axis, _bound(b, index, x.shape[axis]), ONE)
+    b.constants.note_position(position := _bound(b, index, x.shape[axis]))
+    picked = sliced(b, x, axis, position, ONE)
     return b.reshape(picked, x.shape[:axis] + x.shape[axis + 1 :])
 
 
@@ -218,6 +223,8 @@ def concatenate(b: Builder, pieces: list[Value], dim: int = 0) -> Value:
             scan = replace(scan, key=b.next_key(), source=longer, shape=longer.shape)
             return replace(outcome, key=b.next_key(), source=scan, shape=longer.shape)
     computed = any(needs_kernel(beneath_views(piece)) for piece in pieces)
+    for count in range(1, len(pieces)):
+        b.constants.note_position(total(piece.shape[dim] for piece in pieces[:count]))
     if len(pieces) > _MOST_PIECES or not (computed or b.feeds_only_kernels()):
         raise LeaveToLibrary
     return _joined(b, pieces, dim)

@@ -73,6 +73,11 @@ class Constants:
                     None
                 )
 
+    def note_position(self, position: Size) -> None:
+        """Where a slice or a piece starts or ends, which its gradient names by number."""
+        if position.factors and position.traced > 1 and not self.is_backward:
+            self._in_forward[Number.counting(position)] = None
+
     def _from_forward(self, value: bool | int | float) -> Number:
         """A number in the backward pass that follows anything follows what one in the forward pass does."""
         found = {

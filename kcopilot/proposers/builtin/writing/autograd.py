@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from kcopilot.proposers.builtin.fusion import Step
 from kcopilot.proposers.builtin.lowering import Program
 from kcopilot.proposers.builtin.source.reference import Reference
-from kcopilot.proposers.builtin.values import KINDS, Value, values_in
+from kcopilot.proposers.builtin.values import KINDS, Value, in_order, values_in
 from kcopilot.proposers.builtin.writing.host import Host
 from kcopilot.proposers.builtin.writing.text import Names, call, indented
 
@@ -86,10 +86,12 @@ def write_function(
         "module",
         "\n".join(["class Fused(torch.autograd.Function):", *indented(lines)]),
     )
+    needed = set(in_order([*results, *(value for step in program.calls for value in step.operands)]))
     untrained = [
         f"assert not {code}.requires_grad or not torch.is_grad_enabled()"
         for tensor, code in zip(tensors, passed, strict=True)
         if tensor in program.inputs
+        and tensor in needed
         and tensor not in backward.gradients
         and KINDS.get(tensor.dtype) == "float"
     ]
