@@ -101,7 +101,7 @@ def lower(arguments: Arguments, reference: Reference, choices: Choices) -> Progr
     b = Builder(graph, reference, constants, fusable, choices)
     lowered: dict[str, Lowered] = {}
     calls_before: dict[str, int] = {}
-    start, incoming = Call("backward", []), {}
+    start, incoming = Call("backward", []), dict[int, Value]()
     for node in graph.nodes:
         if is_backward(node) and not b.is_backward:
             start.args = values_in(_output(graph.output[0], lowered))
@@ -112,8 +112,8 @@ def lower(arguments: Arguments, reference: Reference, choices: Choices) -> Progr
             lowered[node.name] = _input(b, arguments.tensors[node.name])
         elif node.op == "output_gradient":
             result = start.args[node.args[0]]
-            gradient = Memory(key=node.name, name="grad_out", shape=result.shape, dtype=result.dtype)
-            lowered[node.name] = incoming[node.args[0]] = gradient
+            given = Memory(key=node.name, name="grad_out", shape=result.shape, dtype=result.dtype)
+            lowered[node.name] = incoming[node.args[0]] = given
         else:
             lowered[node.name] = _lower_node(b, node, lowered)
         if not b.is_backward and isinstance(value := lowered[node.name], Value):
