@@ -11,6 +11,8 @@ include whatever is packed in the background meanwhile, and those of the thread 
 """
 
 import argparse
+import compileall
+import math
 import os
 import pty
 import random
@@ -29,6 +31,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+import kcopilot
 from kcopilot.agent import History
 from kcopilot.memory.catalogue import file_entry, new_entry
 from kcopilot.memory.memory import Memory
@@ -189,7 +192,7 @@ def tour(newest: int) -> Iterator[tuple[str, str, str]]:
 def report(name: str, lapses: list[Lapse]) -> None:
     columns = []
     for values in map(sorted, zip(*lapses, strict=True)):
-        columns.append(f"{statistics.median(values):7.0f}{values[-(-95 * len(values) // 100) - 1]:7.0f}")
+        columns.append(f"{statistics.median(values):7.0f}{values[math.ceil(0.95 * len(values)) - 1]:7.0f}")
     print(f"{name:<28}{len(lapses):>5}  {'    '.join(columns)}")
 
 
@@ -225,6 +228,8 @@ def main() -> None:
     parser.add_argument("--size", type=int, nargs=2, default=(120, 36), metavar=("COLUMNS", "ROWS"))
     parser.add_argument("--store", type=Path, help="keeps the stocked database here, for the next run")
     options = parser.parse_args()
+    # As an installer does. Under PYTHONDONTWRITEBYTECODE, a clone would be compiled again at every start.
+    compileall.compile_dir(Path(kcopilot.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         stocked = options.store or Path(folder) / "stocked.db"
         if not stocked.exists():

@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from kcopilot.core.errors import UserError
-from kcopilot.core.memory import Entry, SkillChoice
+from kcopilot.core.memory import Action, Entry, SkillChoice
 from kcopilot.core.session import Attempt, CommandKind
 from kcopilot.tui import editor
 from kcopilot.tui.answers import AnswerReader, AssemblyReader, questions_about
@@ -212,7 +212,10 @@ class SessionScreen(BoardScreen):
             )
             self.app.push_screen(NoteForm(f"Edit {entry.id}", hint, save, entry))
         else:
-            self.in_background(self.link.act(message.action, entry.id))
+            self.in_background(self._act(message.action, entry.id))
+
+    async def _act(self, action: Action, entry: str) -> None:
+        self.query_one(MemoryPane).update(await self.link.act(action, entry))
 
     def action_add_note(self, everywhere: bool) -> None:
         from kcopilot.tui.note_form import NoteForm

@@ -143,14 +143,14 @@ class Link(Follower):
         finally:
             self._awaited.remove(awaited)
 
-    async def act(self, action: Action, entry: str) -> None:
+    async def act(self, action: Action, entry: str) -> Entry:
         """Pins and evictions hold for this session. A pin that the budget has no room for is refused."""
 
-        def act(view: View) -> None:
+        def act(view: View) -> Entry:
             room = self._room_for_pins(view) if action == "pin" else None
-            view.memory.act(action, entry, session=self.session, room=room)
+            return view.memory.act(action, entry, session=self.session, room=room)
 
-        await self._do(act)
+        return await self._do(act)
 
     async def add_note(self, title: str, text: str, *, everywhere: bool) -> Entry:
         session = None if everywhere else self.session

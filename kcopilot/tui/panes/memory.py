@@ -162,6 +162,12 @@ class MemoryPane(Pane):
     def show_only(self, name: str) -> None:
         self.follower.look_at(search=Search(self.follower.interest.search.words, name))
 
+    def update(self, entry: Entry) -> None:
+        """One row, ahead of the snapshot: a large memory takes a while to list again."""
+        if rows := [entry if row.id == entry.id else row for row in self._table.items]:
+            self._table.show(rows, why_empty="")
+            self.refresh_bindings()
+
     def select(self, entry_id: str) -> None:
         """As soon as it is listed."""
         self._wanted = entry_id
