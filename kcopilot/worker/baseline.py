@@ -61,6 +61,8 @@ def compile_references(sources: list[TaskSource], mode: str | None, uuid: str | 
             torch.cuda.empty_cache()
             models.append(compiled)
     callback_handler.clear()
+    # From here on it runs under the judge's lock, and would wait for ever for one of its own.
+    del benchmarker.benchmark_gpu
     return models
 
 

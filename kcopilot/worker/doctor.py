@@ -1,7 +1,7 @@
 """Examines this Python and its machine. Each finding has a status and, unless all is well, a remedy."""
 
 import contextlib
-import importlib.util
+import importlib
 import os
 import platform
 import shutil
@@ -41,7 +41,9 @@ def examine() -> Iterator[Json]:
     gpu = _guarded("gpu", lambda: _gpu(driver))
     has_gpu = gpu["status"] == "ok"
     yield gpu
-    yield _guarded("compiler", _c_compiler) if has_gpu else _numpy()
+    yield _numpy()
+    if has_gpu:
+        yield _guarded("compiler", _c_compiler)
     yield _guarded("nvrtc", lambda: _nvrtc(has_gpu), "warning")
     yield _guarded("ncu", lambda: _nsight(has_gpu), "warning")
 
@@ -105,8 +107,8 @@ def _c_compiler() -> Json:
 
 
 def _numpy() -> Json:
-    if importlib.util.find_spec("numpy") is None:
-        return _finding("numpy", "problem", "Triton's interpreter needs it.", requirements.install("numpy"))
+    if refusal := requirements.lack_of_numpy():
+        return _finding("numpy", "problem", *refusal)
     return _ok("numpy", requirements.installed_version("numpy") or "")
 
 

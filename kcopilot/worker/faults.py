@@ -13,6 +13,8 @@ _LOG_LIMIT, _MESSAGE_LIMIT = 32 * 1024, 1200
 _OUT_OF_MEMORY = re.compile(r"out of memory|can't allocate memory|ALLOC_FAILED|Cannot allocate memory")
 _NATIVE_BUILD = re.compile(r"Kernel compilation failed|Error building extension")
 _NATIVE_ERROR = re.compile(r"^.*\berror\b.*:.*(?:\n +(\S.*))?", re.MULTILINE)
+# Where Triton checks a launch's options, and binds its arguments with a function that it generates.
+_BEFORE_COMPILING = {("jit.py", "_pack_args"), ("jit.py", "compute_cache_key"), ("<string>", "dynamic_func")}
 
 
 class NeedsGpu(BaseException):
@@ -51,7 +53,7 @@ def diagnose(error: BaseException, source: str, loading: bool) -> Rejection:
         verdict = "build_error"
         if found := _NATIVE_ERROR.search(str(error)):
             cause, line = found[0], _line_of(found[1], source) or line
-    elif _from_tritons_compiler(error, frames):
+    elif _from_tritons_compiler(error, frames) or _is_refused_launch(error):
         verdict, line = "build_error", _triton_line(chain, source) or line
     else:
         verdict = "build_error" if loading else "crashed"
@@ -65,6 +67,17 @@ def _from_tritons_compiler(error: BaseException, frames: list[traceback.FrameSum
     if type(error).__name__ in ("OutOfResources", "PTXASError"):
         return True
     return "[CUDA]" not in str(error) and any("triton/compiler/" in frame.filename for frame in frames)
+
+
+def _is_refused_launch(error: BaseException) -> bool:
+    """Whether Triton would not build a kernel for these options and arguments, so that nothing ran."""
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(frame.filename.rpartition("/triton/runtime/")[2], frame.name) for frame in frames]
+    if any(place in _BEFORE_COMPILING for place in places) or str(error).startswith("dynamic_func()"):
+        return True
+    if places and places[-1][0] == "autotuner.py":
+        return isinstance(error, TypeError | ValueError)  # Not a CUDA error that surfaced in its hooks.
+    return places[-1:] == [("jit.py", "__call__")]
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -3,7 +3,6 @@
 import contextlib
 import importlib.metadata
 import importlib.util
-import os
 import re
 import shlex
 import sys
@@ -18,17 +17,14 @@ _VERSION_FILES = ("version.py", "__init__.py")
 
 
 def first_unmet() -> Refusal | None:
-    refusal = next(filter(None, map(unmet, OLDEST)), None)
-    if refusal is None and importlib.util.find_spec("numpy") is None and _is_without_gpu():
-        return f"{sys.executable} has no NumPy, which is needed where there is no GPU.", install("numpy")
-    return refusal
+    return next(filter(None, map(unmet, OLDEST)), None) or lack_of_numpy()
 
 
-def _is_without_gpu() -> bool:
-    if os.environ.get("CUDA_VISIBLE_DEVICES") == "" or "+cpu" in (installed_version("torch") or ""):
-        return True
-    # The second is WSL's.
-    return not any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg")))
+def lack_of_numpy() -> Refusal | None:
+    """Triton's interpreter computes with it, and on a GPU torch needs it to wrap the shared memory."""
+    if importlib.util.find_spec("numpy") is None:
+        return f"{sys.executable} has no NumPy.", install("numpy")
+    return None
 
 
 def unmet(package: str) -> Refusal | None:

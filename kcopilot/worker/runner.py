@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from torch import nn
@@ -29,11 +29,9 @@ from .sharing import Arena, synchronise
 from .source import TaskSource
 from .stopwatch import Stopwatch
 from .tasks import Task, reseed, tensors_in
+from .triton_private.interpreter import Interpreter
 from .warmup import warm_up
 from .weights import copy_modes, match
-
-if TYPE_CHECKING:
-    from .triton_private.interpreter import Interpreter
 
 _RUSH_CALLS, _RUSH_SECONDS = 1100, 0.1
 
@@ -61,7 +59,7 @@ class Runner:
 
     source = ""
     _model: nn.Module
-    _interpreter: "Interpreter | None" = None
+    _interpreter: Interpreter | None = None
     _replays_graphs = False
 
     def build(self, source: str, task: Json, gpu: Json, device: str) -> Json:
@@ -84,8 +82,6 @@ class Runner:
         self._outputs: list[torch.Tensor] = []
         self._output_sizes: set[int] = set()
         if uuid is None:
-            from .triton_private.interpreter import Interpreter
-
             _limit_host_memory()
             self._interpreter = Interpreter(gpu)
             pretend_cuda_api(gpu)

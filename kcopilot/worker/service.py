@@ -1,6 +1,5 @@
 """The requests that a worker answers."""
 
-import contextlib
 import importlib
 from collections.abc import Callable
 from pathlib import Path
@@ -82,6 +81,4 @@ def _has_gpu() -> bool:
 
 def _preload() -> Callable[[int], None]:
     compiler.preload()
-    with contextlib.suppress(ImportError):  # It needs NumPy, which a machine with a GPU can do without.
-        importlib.import_module(f"{__package__}.triton_private.interpreter")
     return runner.serve

@@ -21,7 +21,7 @@ def message(result):
     ("packages", "said"),
     [
         (versions(torch=None), "has no torch. Run"),
-        (versions(torch="2.11.0+cpu", numpy=None), "has no NumPy"),
+        (versions(numpy=None), "has no NumPy"),
         (versions(triton=None), "has no Triton. Run"),
         (versions(triton="3.1.0"), "has Triton 3.1.0, and the worker needs 3.6 or newer"),
         (versions(torch="2.9.1+cu128"), "has torch 2.9.1+cu128, and the worker needs 2.11 or newer"),

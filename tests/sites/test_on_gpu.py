@@ -11,7 +11,7 @@ from kcopilot.evaluation.evaluator import Evaluator
 from kcopilot.evaluation.monitor import GpuMonitor
 from kcopilot.evaluation.sites import find_sites
 from tests.evaluation.helpers import verdict_candidate, verdict_task
-from tests.sites.helpers import NOT_ON_A_BOX, eventually, make_python
+from tests.sites.helpers import eventually, make_python
 
 pytestmark = pytest.mark.gpu
 
@@ -27,8 +27,8 @@ def test_the_doctor_finds_the_card_and_tries_the_tools(kcopilot):
         assert "counters" in found["ncu"]["detail"]  # Read or refused.
 
 
-def test_a_box_with_neither_numpy_nor_nvmls_binding_measures_and_is_watched(fake_ssh, tmp_path):
-    python = make_python(tmp_path / "env", without=(*NOT_ON_A_BOX, "numpy"))
+def test_a_box_with_no_binding_of_nvml_measures_and_is_watched(fake_ssh, tmp_path):
+    python = make_python(tmp_path / "env")
     where = SiteOptions(remote="box", python=str(python), device="0")
     with Evaluator(TASK, JudgeOptions(), find_sites(where)[0]) as evaluator:
         evaluation = evaluator.evaluate(RIGHT)

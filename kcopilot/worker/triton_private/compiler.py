@@ -1,6 +1,7 @@
 """Triton's real compiler without a GPU, and what it knows about the kernels that it built."""
 
 import contextlib
+import functools
 import operator
 import re
 import subprocess
@@ -121,7 +122,10 @@ class CompileOnly:
         self._resources: dict[str, Json] = {}
         self._jit_run, self._tuner_run = JITFunction.run, Autotuner.run
         pretend_driver(gpu)
-        JITFunction.run = lambda function, *args, **kwargs: self._launch(function, args, kwargs)
+        # Under Triton's own name, which a TypeError about its arguments gives.
+        JITFunction.run = functools.wraps(self._jit_run)(
+            lambda function, *args, **kwargs: self._launch(function, args, kwargs)
+        )
         Autotuner.run = lambda tuner, *args, **kwargs: self._tune(tuner, args, kwargs)
 
     def listings(self) -> Iterator[tuple[str, str, str]]:
