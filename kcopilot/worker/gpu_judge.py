@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import gc
 from pathlib import Path
 
 import torch
@@ -44,6 +45,17 @@ class GpuJudge(Judge):
         self._baselines: dict[str | None, Baseline] = {}
         self._spare, self._spare_started = start_runner(self._legs), False
         self._baseline(uses_graphs=False)
+        # What lives now lives for good, and a collection that skips it takes no time.
+        gc.collect()
+        gc.freeze()
+
+    def evaluate(self, case: Case) -> Json:
+        report = super().evaluate(case)
+        # Python would get to a rejection's cycles only many candidates later, whatever tensors they hold.
+        gc.collect()
+        if self.full.gradients:
+            self._bench.free_cache()  # A pass in higher precision may have taken all that was free.
+        return report
 
     def examine(self, case: Case) -> bool:
         case.notify("build")

@@ -31,7 +31,7 @@ class Rejection(Exception):
         return Rejection(verdict or self.verdict, message, self.line, self.log, self.out_of_bounds)
 
     def as_json(self) -> Json:
-        return dict(vars(self))
+        return {key: getattr(self, key) for key in ("verdict", "message", "line", "log", "out_of_bounds")}
 
 
 def send(descriptor: int, message: Json) -> None:

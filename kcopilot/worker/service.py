@@ -65,8 +65,9 @@ class Service:
     def weigh(self, task: Json) -> Json:
         if not _has_gpu():
             return {"needed": 0, "total": 0}
+        total = torch.cuda.get_device_properties(0).total_memory  # As in `open`, CUDA starts before the task.
         needed = comfortable_bytes([workload.sketch for workload in outline_workloads(TaskSource(**task))])
-        return {"needed": needed, "total": torch.cuda.get_device_properties(0).total_memory}
+        return {"needed": needed, "total": total}
 
     def interface(self) -> Json:
         return interface(self._judge.workloads)

@@ -5,6 +5,7 @@ shape, and costs no further process or CUDA context.
 """
 
 import contextlib
+import traceback
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from .bench import Bench
 from .child import Child
 from .examination import Examination
 from .judge import Case
-from .protocol import Rejection
+from .protocol import Json, Rejection
 from .workloads import NEARBY, Workload
 
 
@@ -44,28 +45,33 @@ class Tour:
                     self._current = index
                 yield self.examinations[index]
             except Rejection as rejection:
+                # Its frames hold the trial's tensors, and the next workload needs that memory.
+                traceback.clear_frames(rejection.__traceback__)
                 shrunk = bench.sketch.shapes != workload.sketch.shapes
                 raise (_at_other_sizes(rejection, bench.sketch.shapes) if shrunk else rejection) from None
 
     def run_trials(self) -> None:
         """Gives each workload its verdict, and raises the first failure."""
-        failures: list[Rejection] = []
+        # As data, since an exception that is kept here and raised again is a reference cycle.
+        failures: list[Json] = []
         right: list[str] = []
         for index, (workload, _) in enumerate(self._legs):
             # A wrong answer leaves the runner usable, and where else it is wrong is a clue. The nearby
             # shape is kept back until it is all that is left.
-            if failures and (failures[-1].verdict != "wrong" or workload.name == NEARBY):
+            if failures and (failures[-1]["verdict"] != "wrong" or workload.name == NEARBY):
                 break
             try:
                 with self.at(index) as examination:
                     own = examination.run_trials()
             except Rejection as rejection:
-                failures.append(rejection)
+                failures.append(rejection.as_json())
                 continue
             self._case.findings(workload)["verdict"] = "correct" if own else "no_kernel"
             right.append(workload.name)
+        if failures and right:
+            raise Rejection(**failures[0]).amended(f"It is right at {', '.join(right)}.")
         if failures:
-            raise failures[0].amended(f"It is right at {', '.join(right)}.") if right else failures[0]
+            raise Rejection(**failures[0])
 
 
 def _at_other_sizes(rejection: Rejection, shapes: list[list[int]]) -> Rejection:
