@@ -88,6 +88,7 @@ def _work(run: "Run", settings: Settings, jobs: int | None, deadline: float | No
     from kcopilot.evaluation.sites import find_sites
 
     if not run.left:
+        stderr.print("Every task had finished already. To run them afresh, name a new folder with --out.")
         return
     sites = find_sites(settings.site_options())
     at_once = jobs or jobs_for(settings.site_options(), sites)

@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 
 from kcopilot.agent import View
+from kcopilot.bench import bandwidth, task_run
+from kcopilot.core.task import JudgeOptions, Task
+from kcopilot.evaluation.evaluator import Evaluator
 from tests.agent.helpers import wait_until
 from tests.bench.fakes import write_suite
 
@@ -41,3 +44,12 @@ def test_tasks_side_by_side_are_timed_as_if_alone_against_both_baselines_and_a_c
         assert task["source"] == "measured" and task["win"] and task["over_compile"]
         assert 0.5 < task["copy_share"] < 1.2
     assert first["eager_ms"] == pytest.approx(second["eager_ms"], rel=0.1)
+
+
+@pytest.mark.slow
+def test_the_judge_takes_the_stand_ins_that_time_the_baselines_and_the_copy():
+    copy = Task(name="copy", source=bandwidth._COPY_TASK.format(elements=2**20))
+    with Evaluator(copy, JudgeOptions()) as evaluator:
+        for source in (bandwidth._COPY_KERNEL, copy.source + task_run._AS_IT_IS):
+            evaluation = evaluator.remeasure(source)
+            assert evaluation.verdict == "no_kernel" and evaluation.timing

@@ -9,6 +9,7 @@ import pytest
 
 from kcopilot.core.hardware import TARGETS
 from kcopilot.core.memory import Step
+from kcopilot.memory.trained import in_force
 from tests.memory.helpers import choice, ranking
 
 DATA = Path(__file__).parent / "data"
@@ -35,13 +36,18 @@ def learn_softmax_in_another_process(db_path):
     subprocess.run([sys.executable, "-c", LEARN, db_path, DATA / "h100-softmax.json"], check=True)
 
 
+def untrained(memory):
+    memory.sync()
+    memory.act_on_all("evict", [entry.id for entry in in_force(memory.store, None)])
+
+
 def on(where, **machine):
     return where.model_copy(update={"machine": where.machine.model_copy(update=machine)})
 
 
 def test_one_task_changes_the_first_choice_on_another_without_any_approval(memory, db_path, causal):
     where, on_offer = causal
-    memory.sync()
+    untrained(memory)
     assert next(skill for skill in ranking(memory, where) if skill in on_offer) == "rows-per-program"
 
     learn_softmax_in_another_process(db_path)  # There, rows-per-program twice gained nothing.
@@ -51,7 +57,7 @@ def test_one_task_changes_the_first_choice_on_another_without_any_approval(memor
 
 def test_it_is_a_weaker_prior_on_another_gpu_and_none_for_estimates(memory, db_path, causal):
     where, _ = causal
-    memory.sync()
+    untrained(memory)
     prior = choice(memory, where, "rows-per-program").predicted_gain
 
     learn_softmax_in_another_process(db_path)
