@@ -18,6 +18,7 @@ _IMPORTS = re.compile(r"^[ \t]*(import|from)[ \t]", re.MULTILINE)
 _FIELD = re.compile(
     r"[ \t#*>-]{0,8}(idea|skill|gain|used|evidence|prepares|cause|fix)\*{0,2}:\*{0,2}(.*)", re.IGNORECASE
 )
+_GAIN = re.compile(r"(-?\d*\.?\d+)(?: ?(?:-|\N{EN DASH}|to) ?[\d.]+)? ?(%|per ?cent)?")
 _ID = re.compile(r"\w(?:[\w.:/#-]*\w)?")
 
 
@@ -117,8 +118,8 @@ def _is_python(text: str) -> bool:
 
 
 def _gain(text: str) -> float | None:
-    """`1.2`, `1.2x` and `20%` all give 1.2."""
-    match = re.search(r"(\d+(?:\.\d+)?) ?(%?)", text[:80])
+    """`1.2`, `1.2x`, `20%` and `20-30%` all give 1.2."""
+    match = _GAIN.search(text[:80].replace("\N{MINUS SIGN}", "-"))
     if not match:
         return None
     gain = 1 + float(match[1]) / 100 if match[2] else float(match[1])

@@ -43,6 +43,21 @@ def test_no_whole_candidate(text):
     assert read_proposal(text) is None
 
 
+@pytest.mark.parametrize(
+    ("text", "gain"),
+    [
+        ("10-20%", 1.1),
+        ("10 to 20 percent", 1.1),
+        ("-5%", 0.95),
+        ("1.2-1.5x", 1.2),
+        (".9x", 0.9),
+        ("1.3x, from 41% of peak", 1.3),
+    ],
+)
+def test_a_gain_may_be_a_range_or_a_loss(text, gain):
+    assert read_proposal(f"Gain: {text}\n```\n{FILE}```").gain == pytest.approx(gain)
+
+
 @pytest.mark.parametrize("gain", ["0", "much", "9" * 400])
 def test_a_senseless_gain_is_no_prediction(gain):
     assert read_proposal(f"Gain: {gain}\n```\n{FILE}```").gain is None
