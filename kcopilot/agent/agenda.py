@@ -8,7 +8,7 @@ from kcopilot.agent.planner import Move, Planner
 from kcopilot.agent.population import population
 from kcopilot.agent.sweeping import awaits_sweep
 from kcopilot.core.evaluation import Profile
-from kcopilot.core.session import CRITICS, Attempt
+from kcopilot.core.session import Attempt
 
 NO_COUNTERS = "No Nsight Compute data"
 
@@ -35,7 +35,8 @@ def next_question(history: History, planner: Planner, width: int) -> Move | None
     """A proposal holds one of `width` places from its first call until its last chore is done."""
     if len(history.in_flight) + len(chores(history)) >= width:
         return None
-    promised = len(history.steps) + sum(call.plan.role not in CRITICS for call in history.in_flight)
+    # Any call may be answered with a candidate, even a critic's.
+    promised = len(history.steps) + len(history.in_flight)
     if promised >= history.session.options.steps or stopping.limit_reached(history):
         # Its first stages are paid for, and only the last one changes memory.
         return planner.review_under_way()

@@ -64,6 +64,10 @@ class Caller:
     def is_backing_off(self) -> bool:
         return time.monotonic() < self._not_before
 
+    def has_unheard_failure(self, history: History) -> bool:
+        """A call stores its failure before the loop learns whether to retry, wait or stop."""
+        return any(call.state == "dropped" and call.id in self.flights for call in history.calls)
+
     def quote(self, history: History, move: Move) -> Quote | None:
         """The longest reply that keeps the session under its cost limit, were every call in flight to run to
         its own limit. None when no call is affordable."""

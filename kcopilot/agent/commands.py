@@ -12,6 +12,7 @@ from kcopilot.memory.memory import Memory
 
 MAX_WORDS_LENGTH = 2_000
 """Characters of a hint or a question."""
+LIMITS = ("steps", "budget")
 _RANGES = {"budget": (1, MAX_BUDGET), "more_steps": (1, MAX_STEPS), "confirm_calls": (0, 1)}
 
 
@@ -31,7 +32,7 @@ def check_command(command: Command, history: History, memory: Memory) -> None:
     elif len(text) > MAX_WORDS_LENGTH:
         remedy = "Shorten it, or add it to memory as a note."
         raise UserError(f"The text is over {MAX_WORDS_LENGTH:,} characters.", remedy)
-    _require_unicode(text)
+    check_text(text, "text")
     if kind == "force_skill" and text and memory.get(text).kind != "skill":
         raise UserError(f"{text} is not a skill.", "Pin it instead, to have it in every prompt.")
 
@@ -40,9 +41,23 @@ def check_candidate(source: str) -> str:
     """Whatever else is wrong with it is for the evaluator to say."""
     if not source.strip():
         raise UserError("The candidate is empty.", "Give a Python file that defines ModelNew.")
-    if len(source) > MAX_BYTES:
-        raise UserError(f"The candidate is over the limit of {MAX_BYTES // 1024} KiB.", "Shorten it.")
-    return source
+    return check_text(source, "candidate")
+
+
+def check_text(text: str, what: str) -> str:
+    """What reading a file would have checked, for text that came another way."""
+    if len(text) > MAX_BYTES:
+        raise UserError(f"The {what} is over the limit of {MAX_BYTES // 1024} KiB.", "Shorten it.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise UserError(f"The {what} holds bytes that are not characters.", "Give it as UTF-8.") from None
+    return text
+
+
+def limits_of(options: SessionOptions) -> dict[str, int]:
+    """A command's event keeps them as they were before it, for a replay."""
+    return {name: getattr(options, name) for name in LIMITS}
 
 
 def after_commands(session: Session, commands: Iterable[Command]) -> Session:
@@ -64,10 +79,3 @@ def _changes(options: SessionOptions, command: Command) -> dict[str, Any]:
         case "hint" | "force_skill" | "branch":
             return {"wishes": [*options.wishes, command]}
     return {}
-
-
-def _require_unicode(text: str) -> None:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise UserError("The text holds bytes that are not characters.", "Give it as UTF-8.") from None

@@ -10,7 +10,7 @@ from pathlib import Path
 from kcopilot.agent import stopping
 from kcopilot.agent.agenda import chores, next_question
 from kcopilot.agent.asking import drop_call, open_call
-from kcopilot.agent.commands import after_commands
+from kcopilot.agent.commands import after_commands, check_text
 from kcopilot.agent.history import History
 from kcopilot.agent.planner import Planner
 from kcopilot.agent.reading import read_reply
@@ -59,10 +59,12 @@ def accept_reply(
     An unusable reply is refused, and costs no step. A plan, a diagnosis or a critique opens the next prompt
     at once. A candidate leaves a `resume` for the session's next driver, unless it is to `defer`.
     """
+    check_text(text, "reply")
     with closing(SessionStore.open(database, session)) as store, store.transaction():
         history, memory, before = History.load(store), Memory(store.db), store.events.last_id()
         waiting = _waiting(history)
-        call = next((call for call in history.open_calls if call.id == (prompt or waiting[0].id)), None)
+        wanted = waiting[0].id if prompt is None else prompt
+        call = next((call for call in history.open_calls if call.id == wanted), None)
         if call is None or call.plan.proposer != "external":
             ids = ", ".join(str(call.id) for call in waiting)
             raise UserError(

@@ -40,6 +40,8 @@ class Driver:
     ) -> None:
         self.error: Exception | None = None
         """What made the session fail. The store has its message, as the session's reason."""
+        self.has_discarded = False
+        """The session never got started, and is no longer stored."""
         self._database = database
         self._session = session
         self._linger = linger
@@ -93,6 +95,7 @@ class Driver:
         # A task that cannot be opened, or a budget that holds no prompt, leaves nothing worth listing.
         if isinstance(self.error, UserError) and not store.calls.all():
             store.discard()
+            self.has_discarded = True
 
     def _run(self, store: SessionStore, loop: Loop) -> None:
         try:

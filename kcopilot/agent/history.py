@@ -158,10 +158,11 @@ class History:
     @property
     def cost_usd(self) -> float | None:
         """None when a model's price is unknown, or when an outside agent did the spending."""
-        unknown = (
-            call.plan.proposer == "external" or (call.usage and call.cost_usd is None) for call in self.calls
+        is_outside = self.session.options.proposer == "external" or any(
+            call.plan.proposer == "external" for call in self._asked
         )
-        return None if any(unknown) else self.known_cost_usd
+        is_unpriced = any(call.usage and call.cost_usd is None for call in self.calls)
+        return None if is_outside or is_unpriced else self.known_cost_usd
 
     @property
     def awaits_confirmation(self) -> bool:
@@ -200,10 +201,7 @@ class History:
     @cached_property
     def _asked(self) -> list[Call]:
         latest = {
-            call.place: call
-            for call in self.calls
-            if call.state != "dropped" and call.plan.role != "explainer"
-            if call.plan.proposer not in ("engineer", "sweep")
+            call.place: call for call in self.calls if call.state != "dropped" and call.plan.is_of_the_search
         }
         return [latest[place] for place in sorted(latest)]
 

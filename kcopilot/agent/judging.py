@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from kcopilot.agent.agenda import NO_COUNTERS, Chore, has_met_nsight
 from kcopilot.agent.bench import Bench
@@ -103,7 +104,7 @@ class Referee:
             if promoted and champion:
                 for later in history.attempts[attempt.number :]:
                     if later.promoted and later.evaluation and later.verdict == evaluation.verdict:
-                        self._record(history, later, later.evaluation, promoted=False)
+                        self._record(history, later, later.evaluation, promoted=False, demoted=True)
             self._record(history, attempt, evaluation, promoted=promoted)
             if promoted:
                 self._store.events.add("best", attempt=attempt.number, verdict=evaluation.verdict.value)
@@ -129,9 +130,11 @@ class Referee:
         elif best.verdict == Verdict.CORRECT and (out := history.session.options.out):
             self._store.events.add("notice", f"Do not use {out}: it holds the kernel that failed.")
 
-    def _record(self, history: History, attempt: Attempt, evaluation: Evaluation, *, promoted: bool) -> None:
+    def _record(
+        self, history: History, attempt: Attempt, evaluation: Evaluation, *, promoted: bool, **data: Any
+    ) -> None:
         """`attempt` is as it stood before."""
-        session, data = history.session, {}
+        session = history.session
         assert session.machine
         if attempt.evaluation:
             earlier = attempt.evaluation.model_dump(mode="json")

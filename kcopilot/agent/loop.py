@@ -139,16 +139,19 @@ class Loop:
         # An outside agent's reply opens prompts too, from another process.
         with self._store.transaction() if options.proposer == "external" else nullcontext():
             history = self._history()
+            if self._caller.has_unheard_failure(history):
+                return False
             planner = Planner(history, self._memory, self._proposers, self._store.is_reviewed_elsewhere())
             move = next_question(history, planner, width)
             if move is None:
                 return False
             plan = move.briefing.plan
+            # A budget that holds no prompt is refused before the seed, which would take minutes.
+            if move.briefing.problem and (plan.proposer != "builtin" or (plan.seed and not history.calls)):
+                raise UserError(move.briefing.problem)
             if plan.proposer == "builtin":
                 self._draft(history, move)
                 return True
-            if move.briefing.problem:
-                raise UserError(move.briefing.problem)
             if plan.proposer == "external":
                 open_call(self._store, move.briefing)
                 return True

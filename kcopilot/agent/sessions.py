@@ -4,9 +4,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from kcopilot.agent.commands import after_commands, check_candidate
+from kcopilot.agent.commands import after_commands, check_candidate, limits_of
 from kcopilot.agent.history import History
 from kcopilot.agent.output import check_destination, write_candidate
+from kcopilot.core.errors import UserError
 from kcopilot.core.session import Command, SessionOptions, SessionSummary
 from kcopilot.core.settings import Settings, load_settings
 from kcopilot.core.task import Task
@@ -93,7 +94,7 @@ def reopen_session(
             store.commands.mark_obeyed(command)
         options = after_commands(history.session, pending.values()).options
         store.set_options(options.model_copy(update=changes | _proposer_changes(options, given)))
-        store.events.add("command", "resume")
+        store.events.add("command", "resume", was=limits_of(history.session.options))
         store.set_status("running")
     return True
 
@@ -110,7 +111,10 @@ def list_sessions(database: Path) -> list[SessionSummary]:
 
 
 def _proposer_changes(options: SessionOptions, given: dict[str, Any]) -> dict[str, Any]:
-    if not given and options.model is None:
+    if options.model is None and "proposer" not in given:
+        if given.keys() - {"max_cost"}:
+            cause = f"The session has the {options.proposer} proposer, which calls no model."
+            raise UserError(cause, "Add --proposer claude to hand it over.")
         return {}
     kept: dict[str, Any] = {"proposer": options.proposer, "language": options.language}
     if model := options.model:
@@ -120,4 +124,7 @@ def _proposer_changes(options: SessionOptions, given: dict[str, Any]) -> dict[st
         # Prices and max_tokens are read afresh, as changing them is the remedy for some failures.
         prices = {name: price for name, price in model.models.items() if price} | load_settings().prices
         kept |= {"effort": model.effort, "prices": prices}
-    return choose_proposer(load_settings(**kept | given))
+    settings = load_settings(**kept | given)
+    # Having none is kept too, or a settings file here could send the session and its key elsewhere.
+    unset = {name: None for name in ("base_url", "effort") if (kept | given).get(name, "") is None}
+    return choose_proposer(settings.model_copy(update=unset))

@@ -1,13 +1,14 @@
 """Obeys the engineer's commands, as soon as each can be obeyed."""
 
 from functools import partial
+from typing import Any
 
 from kcopilot.agent.agenda import Chore
 from kcopilot.agent.asking import close_call
 from kcopilot.agent.bench import Bench
 from kcopilot.agent.briefer import Briefer
 from kcopilot.agent.calling import Caller
-from kcopilot.agent.commands import after_commands
+from kcopilot.agent.commands import after_commands, limits_of
 from kcopilot.agent.errors import StoppedError
 from kcopilot.agent.explaining import explain, explanation_plan
 from kcopilot.agent.history import History
@@ -84,14 +85,13 @@ class Steering:
 
     def _obey(self, history: History, number: int, command: Command) -> None:
         with self._store.transaction():
-            self._acknowledge(number, command)
             session = self._store.session()
+            self._acknowledge(number, command, was=limits_of(session.options))
             grants = command.kind in ("branch", "force_skill") and bool(command.value or command.text)
             commands = [command]
             if grants and session.status == "finished":
-                commands.append(
-                    Command(kind="more_steps", value=int(len(history.steps) >= session.options.steps))
-                )
+                lacking = max(len(history.steps) + 1 - session.options.steps, 0)
+                commands.append(Command(kind="more_steps", value=lacking))
             self._store.set_options(after_commands(session, commands).options)
             match command.kind:
                 case "pause" if session.status == "running":
@@ -101,9 +101,9 @@ class Steering:
                 case "cancel" if session.status == "running" and self._is_searching(history):
                     self._store.set_status("paused", "The call was cancelled.")
                 case "step" | "resume":
-                    self.may_pay = command.kind == "step"
-                    # A call that is allowed runs on to the next that must be confirmed.
-                    is_single = command.kind == "step" and not history.awaits_confirmation
+                    # Only a call whose cost was shown is allowed. It runs on to the next to be confirmed.
+                    self.may_pay = command.kind == "step" and history.awaits_confirmation
+                    is_single = command.kind == "step" and not self.may_pay
                     self._step_began = self._progress(history) if is_single else None
                     self._store.set_status("running")
                 case "confirm_calls" if history.awaits_confirmation and not command.value:
@@ -124,13 +124,12 @@ class Steering:
         """Whether there is more to cancel than an explanation."""
         return bool(history.in_flight) or not self._caller.flights
 
-    def _acknowledge(self, number: int, command: Command) -> None:
+    def _acknowledge(self, number: int, command: Command, **data: Any) -> None:
+        if command.text and command.kind != "submit":
+            data["words"] = command.text
         with self._store.transaction():
             self._store.commands.mark_obeyed(number)
-            words = {"words": command.text} if command.text and command.kind != "submit" else {}
-            self._store.events.add(
-                "command", command.kind, attempt=None, call=None, value=command.value, **words
-            )
+            self._store.events.add("command", command.kind, value=command.value, **data)
 
     def _progress(self, history: History) -> int:
         return self._referee.verdicts + sum(call.state == "wasted" for call in history.steps)

@@ -31,6 +31,7 @@ def drive(
     driver = Driver(database, session, defer=defer, where=where)
     status = 0
     with View(database, session) as view:
+        began = view.last_event() if since is None else since
         try:
             with Progress(view, since) as progress:
                 _follow(driver, view, progress)
@@ -38,7 +39,7 @@ def drive(
             status = int(getattr(interruption, "code", 128 + signal.SIGINT))
         finally:
             driver.stop()
-        if driver.error and (isinstance(driver.error, UserError) or not _failure_is_stored(driver, view)):
+        if driver.error and not _is_a_failed_run(driver, view, began):
             raise driver.error
         history = view.history()
     if as_json:
@@ -64,9 +65,14 @@ def _follow(driver: Driver, view: View, progress: Progress) -> None:
     progress.update()
 
 
-def _failure_is_stored(driver: Driver, view: View) -> bool:
-    """A known failure is reported as the session's result. Anything else is raised."""
-    return isinstance(driver.error, KcopilotError) and view.history().session.status == "failed"
+def _is_a_failed_run(driver: Driver, view: View, since: int) -> bool:
+    """A known failure is the session's result. So is a mistake that shows only after a reply was taken."""
+    if driver.has_discarded or not isinstance(driver.error, KcopilotError):
+        return False
+    history = view.history()
+    asked = {call.id for call in history.calls if call.state != "dropped" and not call.plan.seed}
+    has_worked = any(event.kind == "reply" and event.call in asked for event in view.events(since))
+    return history.session.status == "failed" and (has_worked or not isinstance(driver.error, UserError))
 
 
 def _summary(history: History, database: Path) -> list[str]:

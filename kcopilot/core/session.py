@@ -162,10 +162,15 @@ class Plan(Record):
     """The built-in proposer's work at the start of a model's session, which costs no step."""
 
     @property
+    def is_of_the_search(self) -> bool:
+        """As opposed to a sweep, or the engineer's own kernel or question."""
+        return self.role != "explainer" and self.proposer not in ("engineer", "sweep")
+
+    @property
     def starts_an_idea(self) -> bool:
         """As opposed to carrying out, repairing, reviewing or tuning one."""
         is_first = self.role in ("generator", "planner", "optimiser") and self.follows is None
-        return is_first and self.proposer not in ("engineer", "sweep") and not self.seed
+        return is_first and self.is_of_the_search and not self.seed
 
 
 class Briefing(Record):
@@ -225,7 +230,7 @@ EventKind = Literal[
     "verdict",  # an attempt was judged, or its evaluation was refined; text: the message; data: verdict
     "best",  # an attempt was promoted; data: verdict, correct or no_kernel
     "learned",  # text: the entry's title; data: entry, status
-    "command",  # the driver took up a command; text: its kind; data: value
+    "command",  # the driver took up a command; text: its kind; data: value, was (the limits before it)
     "swept",  # an attempt's launch parameters were swept; text: the result
     "answer",  # to `explain`; text: the answer; data: question, by (a model's name, or None)
     "assembly",  # data: kernels, each with name, ptx and sass; text: why there are none

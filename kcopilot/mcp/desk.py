@@ -42,20 +42,18 @@ class Desk:
             driver = self._drive(session.id, view)
             if driver and driver.error and not driver.alive:
                 raise driver.error
-            # A task that cannot be opened: its session is discarded when the driver stops.
-            if driver and isinstance(driver.error, UserError) and not view.history().calls:
-                break
             tick()
             time.sleep(_POLL_SECONDS)
         if view.history().session.status in ("finished", "failed"):
             self.release(session.id)
 
     def release(self, session: int) -> None:
+        """Raises the error of a session that never got started, as nothing else is left to tell it."""
         with self._lock:
             driver = self._drivers.pop(session, None)
         if driver:
             driver.stop()
-            if isinstance(driver.error, UserError):
+            if driver.error and driver.has_discarded:
                 raise driver.error
 
     def check(self, task: Task, options: JudgeOptions, source: str) -> Evaluation:

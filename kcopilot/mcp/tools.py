@@ -9,6 +9,7 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from kcopilot.agent import View, list_sessions, start_session
+from kcopilot.agent.commands import check_candidate
 from kcopilot.agent.correspondence import accept_reply, current_prompt
 from kcopilot.agent.reports import prompt_json, result_json
 from kcopilot.core.errors import UserError
@@ -33,6 +34,8 @@ class Tools:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._database = desk.settings.db
+        self._told: dict[int, int] = {}
+        """The last event of each session that the agent has heard of. Work goes on between its requests."""
 
     def start_session(
         self,
@@ -108,7 +111,7 @@ class Tools:
     ) -> Json:
         """Run one candidate against a task: build, check and time it. Nothing is stored."""
         options = self._settings(precision=precision, backward=backward).judge_options()
-        return self._desk.check(load_task(task), options, candidate).as_json()
+        return self._desk.check(load_task(task), options, check_candidate(candidate)).as_json()
 
     def search_memory(
         self, query: str, kind: Kind | None = None, limit: Annotated[int, Field(ge=1, le=20)] = 5
@@ -129,12 +132,13 @@ class Tools:
 
     def _state(self, context: Context[Any, Any], session: int, since: int | None = None) -> Json:
         with View(self._database, session) as view:
-            since = view.last_event() if since is None else since
+            since = self._told.setdefault(session, view.last_event() if since is None else since)
             self._desk.advance(view, WAIT_SECONDS, _reporter(context, view))
-            history, events = view.history(), view.events(since)
+            events, history = view.events(since), view.history()
         judged = dict.fromkeys(event.attempt for event in events if event.kind == "verdict")
         is_waiting = history.session.status == "waiting" and history.session.options.proposer == "external"
         prompt = prompt_json(*current_prompt(self._database, session)) if is_waiting else None
+        self._told[session] = events[-1].id if events else since
         return result_json(history) | {
             "judged": [_verdict(attempt) for number in judged if (attempt := history.attempt(number))],
             "notices": [event.text for event in events if event.kind in ("notice", "opened")],

@@ -23,7 +23,7 @@ def explain(error: Exception, model: ModelOptions, window: int | None) -> Propos
     if isinstance(error, anthropic.APITimeoutError):
         return TransientError("The model's server went silent.", _LATER)
     if isinstance(error, anthropic.APIConnectionError):
-        remedy = "Check the network" + (f" and the server at {model.base_url}" if model.base_url else "")
+        remedy = "Check the network" + (" and the server that --base-url names" if model.base_url else "")
         cause = _quote(str(error.__cause__ or "") or str(error))
         return TransientError(f"The connection to the model failed: {cause}.", f"{remedy}, then resume.")
     if isinstance(error, UnicodeError):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from kcopilot.agent import reopen_session
 from kcopilot.agent.loop import RETRY_SECONDS
 from kcopilot.core.errors import UserError
 from kcopilot.core.prices import LIST_PRICES, Usage
@@ -178,3 +179,21 @@ def test_pin_evict_and_approve_change_the_very_next_prompt(claude, server):
     assert pinned.text.strip() in preview.text
     assert insight.text.strip() in preview.text
     assert evicted.id not in preview.text
+
+
+def test_a_resumed_session_keeps_having_no_base_url_or_effort(lab, server, monkeypatch):
+    made = lab(proposer="claude")
+    monkeypatch.setenv("KCOPILOT_BASE_URL", server.url)
+    monkeypatch.setenv("KCOPILOT_EFFORT", "max")
+    for changes, kept in (({}, (None, None)), ({"effort": "low"}, (None, "low"))):
+        reopen_session(made.db, made.id, **changes)
+        model = made.view.history().session.options.model
+        assert (model.base_url, model.effort) == kept
+
+
+def test_a_session_is_handed_to_a_model_only_outright_and_then_knows_its_cost(external, server):
+    server.script = [GOOD]
+    lab = external(steps=1)
+    with pytest.raises(UserError, match="--proposer claude"):
+        lab.resume(model=MODEL)
+    assert lab.resume(proposer="claude", model=MODEL).cost_usd == pytest.approx(CALL_COST)

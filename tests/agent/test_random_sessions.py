@@ -62,8 +62,8 @@ def test_a_session_always_rests_in_a_state_that_can_go_on(external, monkeypatch,
         assert status in ("waiting", "paused", "finished")
         assert bool(history.open_prompts) == (status == "waiting") or status == "paused"
         assert len(history.open_prompts) <= width
-        # A critic may be answered with a candidate, which no limit could foresee.
-        unforeseen = sum(call.plan.role in CRITICS for call in history.steps)
+        # A review is finished past the limit, and a critic may be answered with a candidate.
+        unforeseen = sum(call.plan.role in CRITICS[1:] for call in history.steps)
         assert len(history.steps) - unforeseen <= history.session.options.steps
         assert not any(
             a.timing.beats(history.best.timing) for a in history.attempts if a.verdict == "correct"

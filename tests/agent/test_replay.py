@@ -8,7 +8,7 @@ import pytest
 from kcopilot.agent import Driver, View, list_sessions, reopen_session
 from kcopilot.agent.replay import Replay, files, open_session_file, save_session
 from kcopilot.core.errors import UserError
-from tests.agent.helpers import Rig, candidate, reply
+from tests.agent.helpers import Rig, candidate, launch, reply
 
 REPLIES = [reply(candidate(0.5, "wrong")), reply(candidate(0.5)), reply(candidate(0.4, again="wrong"))]
 
@@ -57,6 +57,22 @@ def test_every_moment_is_as_it_was(recorded, db):
         assert seek(past, "#2 looked at again: correct").best.evaluation.profile.kernels[0].counters
 
 
+def test_each_moment_has_a_prompt_and_the_limits_of_its_day(external, db):
+    session = external(steps=1, budget=9000, memory=False)
+    session.answer(launch())
+    session.resume(steps=4, budget=8000)
+    session.view.send("submit", 1, candidate(0.4))
+    session.view.send("more_steps", 2)
+    session.run()
+    with Replay(db, session.id) as past:
+        limits = []
+        for moment in past.moments():
+            past.seek(moment)
+            assert past.preview().working_set
+            limits.append((past.history().session.options.steps, past.history().session.options.budget))
+    assert list(dict.fromkeys(limits)) == [(1, 9000), (5, 8000), (7, 8000)]
+
+
 def test_a_session_that_moved_shows_each_machines_times_in_their_day(lab, db):
     session = lab(proposer="external", seed=False, memory=False)
     session.run()
@@ -100,6 +116,8 @@ def test_a_saved_session_opens_elsewhere_whole_and_once(recorded, db, tmp_path):
         assert view.history().session.options.why == "Replies are model-written."
     with pytest.raises(UserError, match="exists, and was left"):
         save_session(db, session.id, path)
+    with pytest.raises(UserError, match="note holds bytes"):
+        save_session(db, session.id, tmp_path / "other", "\udc80")
 
 
 @pytest.fixture
@@ -117,7 +135,9 @@ def altered(recorded, db, tmp_path):
     return opened
 
 
-def test_a_file_cannot_choose_where_a_key_goes_or_a_kernel_is_written(altered, db):
+def test_a_file_cannot_choose_where_a_key_goes_or_a_kernel_is_written(altered, db, monkeypatch):
+    monkeypatch.setenv("KCOPILOT_CONFIRM", "1")
+
     def change(values):
         model = {
             "name": "m",
@@ -136,6 +156,7 @@ def test_a_file_cannot_choose_where_a_key_goes_or_a_kernel_is_written(altered, d
             options = session.options
             assert (options.proposer, options.model, options.out) == (proposer, None, None)
             assert (session.status, session.task.path) == ("paused", None)
+        assert fork.history().session.options.confirm
 
 
 @pytest.mark.parametrize(
@@ -148,6 +169,8 @@ def test_a_file_cannot_choose_where_a_key_goes_or_a_kernel_is_written(altered, d
         (lambda values: values["timeline"]["results"][0]["attempts"][1].update(parent=2), "damaged"),
         (lambda values: [event.update(data={}) for event in values["timeline"]["events"]], "damaged"),
         (lambda values: values["timeline"]["events"][-1]["data"].update(before=3), "damaged"),
+        (lambda values: values["timeline"]["events"][-1]["data"].update(was={"out": "x"}), "damaged"),
+        (lambda values: values["timeline"]["calls"][0].update(cost_usd=-100), "damaged"),
     ],
 )
 def test_a_damaged_file_is_refused_and_adds_nothing(altered, db, change, message):

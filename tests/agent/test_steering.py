@@ -101,6 +101,13 @@ def test_each_paid_call_waits_for_a_step(claude, server):
     assert lab.run().session.status == "finished"
 
 
+def test_a_step_does_not_allow_a_call_whose_cost_was_never_shown(claude, server):
+    lab = claude(confirm=True)
+    lab.view.send("pause")
+    assert not lab.run().awaits_confirmation
+    assert (lab.step().awaits_confirmation, server.requests) == (True, [])
+
+
 def test_why_is_answered_from_the_record_while_an_evaluation_runs(lab):
     made = lab(Rig(gate=threading.Semaphore(1)))
     with made.driver():

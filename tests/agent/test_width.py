@@ -6,9 +6,13 @@ import threading
 import pytest
 
 from kcopilot.agent import Driver, View
+from kcopilot.agent.calling import Caller
 from kcopilot.agent.correspondence import accept_reply, current_prompt, open_prompts
+from kcopilot.agent.replay import Replay
 from kcopilot.core.errors import SiteLostError
 from kcopilot.core.prices import LIST_PRICES, Usage
+from kcopilot.proposers.protocol import RefusedError
+from kcopilot.proposers.roster import Claude
 from tests.agent.helpers import Rig, candidate, plan, reply, wait_until
 from tests.proposers.server import INPUT_TOKENS, Failure, Stream
 
@@ -76,6 +80,34 @@ def test_a_failure_lets_the_other_calls_arrive_and_a_burst_counts_once(claude, s
     assert len(claude(steps=5, width=5, memory=False).run().attempts) == 5
 
 
+@pytest.mark.parametrize("width", [1, 8])
+def test_no_call_is_made_before_a_stored_failure_is_heard(claude, monkeypatch, width):
+    asked, place = [], Caller.place
+
+    def refuse(self, request, listener):
+        asked.append(request)
+        raise RefusedError("The model refused.", "Ask another.")
+
+    def place_and_dawdle(self, *arguments):
+        assert not asked, "it was asked again"
+        place(self, *arguments)
+        with View(lab.db, lab.id) as view:
+            wait_until(lambda: view.history().calls[-1].state == "dropped")
+
+    monkeypatch.setattr(Claude, "answer", refuse)
+    monkeypatch.setattr(Caller, "place", place_and_dawdle)
+    lab = claude(width=width)
+    assert "refused" in lab.run(may_fail=True).session.reason
+    assert len(asked) == 1
+
+
+def test_a_critic_holds_a_step_as_it_may_be_answered_with_a_candidate(external, monkeypatch):
+    monkeypatch.setattr("kcopilot.memory.gradient.STEPS_PER_REVIEW", 3)
+    lab = external(width=3, steps=5)
+    answer_all(lab, *(candidate(0.5, tag=tag) for tag in range(3)))
+    assert [call.plan.role for call in lab.resume().open_prompts] == ["policy_critic", "planner"]
+
+
 def test_an_outside_agent_has_several_prompts_that_differ_and_keep_their_ids(external):
     lab = external(width=2, steps=5)
     answer_all(lab, candidate(0.5), candidate(5))
@@ -123,6 +155,9 @@ def test_sites_work_at_once_and_the_best_is_right_whichever_ends_first(external)
         slow.gate.release()
         driver.wait()
     assert (lab.view.history().best.number, slow.count("evaluate"), quick.count("evaluate")) == (1, 1, 1)
+    with Replay(lab.db, lab.id) as past:
+        labels = [moment.label for moment in past.moments() if moment.attempt]
+    assert labels[2:] == ["#2 judged: correct", "#1 judged: correct"]
 
 
 def test_a_stop_does_not_wait_for_a_host_that_does_not_answer(lab, monkeypatch):

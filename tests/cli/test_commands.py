@@ -197,6 +197,17 @@ def test_a_reply_is_evaluated_by_the_driver_that_holds_the_session(kcopilot, rig
     assert (screens_rig.count("evaluate"), rig.count("evaluate")) == (1, 0)
 
 
+def test_a_reply_that_was_taken_is_never_reported_as_bad_input(kcopilot, rig, task, tmp_path):
+    answer = tmp_path / "answer.py"
+    answer.write_text(candidate() + "".join(f"x{number} = 0\n" for number in range(2000)))
+    kcopilot("run", task, "--proposer", "external", "--no-seed", "--budget", 4000)
+    assert kcopilot("reply", 1, answer, "--prompt", 0).status == 2
+    result = kcopilot("reply", 1, answer, "--json")
+    assert (result.status, result.json["status"], result.json["best"]["attempt"]) == (1, "failed", 1)
+    assert "Raise --budget" in result.json["reason"]
+    assert kcopilot("resume", 1).status == 2
+
+
 def test_a_failed_run_exits_with_1_and_says_how_to_go_on(kcopilot, rig, task, server):
     server.script = [Failure(401, "authentication_error", "invalid key")] * 2
     result = kcopilot("run", task, "--base-url", server.url, "--json")
@@ -219,6 +230,7 @@ def test_a_failed_run_exits_with_1_and_says_how_to_go_on(kcopilot, rig, task, se
         ("run {task} --proposer claude", "ANTHROPIC_API_KEY"),
         ("run {task} --language cuda", "Triton only"),
         ("run {task} --proposer external --no-seed --budget 50", "Raise --budget to at least"),
+        ("run {task} --proposer external --budget 50", "Raise --budget to at least"),
         ("run {task} --out {task}", "overwrite the task file"),
         ("run {task} --out {dir}/k.db", "overwrite the database"),
         ("run {task} --out {dir}", "not a plain file"),

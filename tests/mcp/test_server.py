@@ -2,6 +2,8 @@
 
 import os
 import sys
+import threading
+import time
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
@@ -14,7 +16,7 @@ from kcopilot.core.settings import load_settings
 from kcopilot.mcp.desk import WARM_SESSIONS, Desk
 from kcopilot.mcp.server import build_server
 from tests.agent.fixtures import db, stocked
-from tests.agent.helpers import SWISH, Lab, Rig, candidate, reply
+from tests.agent.helpers import SWISH, Lab, Rig, candidate, reply, wait_until
 from tests.cli.harness import ROOT
 
 __all__ = ["db", "stocked"]
@@ -64,8 +66,8 @@ def caller(client):
 
 
 @asynccontextmanager
-async def connected(db):
-    with closing(Desk(load_settings(db=db, seed=False, frugal=True))) as desk:
+async def connected(db, **settings):
+    with closing(Desk(load_settings(db=db, seed=False, frugal=True, **settings))) as desk:
         async with Client(build_server(desk)) as client:
             yield caller(client)
 
@@ -124,6 +126,28 @@ async def test_the_engineer_steers_from_another_view_while_the_worker_stays_warm
         assert (await call("continue_session", session=1, steps=1))["status"] == "waiting"
 
 
+async def test_a_verdict_that_comes_between_requests_is_told_once(db, task, rig, monkeypatch):
+    rig.gate = threading.Semaphore(0)
+    async with connected(db) as call:
+        await call("start_session", task=task)
+        monkeypatch.setattr("kcopilot.mcp.tools.WAIT_SECONDS", 0)
+        assert (await call("reply", session=1, text=reply(candidate())))["status"] == "running"
+        rig.gate.release()
+        with View(db, 1) as view:
+            wait_until(lambda: view.history().session.status == "waiting")
+        assert [each["attempt"] for each in (await call("get_prompt", session=1))["judged"]] == [1]
+        assert (await call("get_prompt", session=1))["judged"] == []
+
+
+async def test_a_budget_that_holds_no_prompt_is_told_however_slowly_the_worker_closes(
+    db, task, rig, monkeypatch
+):
+    monkeypatch.setattr("kcopilot.agent.bench.Bench.reset", lambda bench: time.sleep(0.3))
+    async with connected(db, budget=50) as call:
+        assert "Raise --budget" in await call("start_session", task=task, fails=True)
+        assert await call("list_sessions") == {"sessions": []}
+
+
 async def test_a_session_that_a_screen_drives_is_left_to_it(db, rig):
     screens = Lab(db, proposer="external", seed=False)
     screens.run()
@@ -152,6 +176,8 @@ async def test_mistakes_are_explained_and_the_server_goes_on(db, task, rig):
         rig.open_error = None
         session = (await call("start_session", task=task))["session"]
         assert "no whole candidate" in await call("reply", session=session, text="Fuse it.", fails=True)
+        assert "over the limit" in await call("reply", session=session, text="#" * 2**22, fails=True)
+        assert "is empty" in await call("check", task=task, candidate="", fails=True)
         assert "no verified kernel" in await call("get_kernel", session=session, fails=True)
         assert (await call("get_prompt", session=session))["status"] == "waiting"
 

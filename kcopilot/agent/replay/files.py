@@ -3,11 +3,13 @@
 import gzip
 import hashlib
 import json
+import math
 import zlib
 from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
+from kcopilot.agent.commands import LIMITS, check_text
 from kcopilot.agent.replay.copying import store_copy
 from kcopilot.agent.replay.timeline import Timeline
 from kcopilot.core.errors import UserError
@@ -41,6 +43,7 @@ def recordings() -> dict[str, Path]:
 
 def save_session(database: Path, session: int, path: Path, note: str = "") -> None:
     """It holds the task, the kernels, and every prompt and reply, but none of this machine's settings."""
+    check_text(note, "note")
     with closing(SessionStore.open(database, session)) as store, store.reading():
         timeline = _portable(Timeline.load(store))
         briefings = {call.id: store.calls.briefing(call.id) for call in timeline.calls}
@@ -73,7 +76,7 @@ def open_session_file(database: Path, path: Path) -> int:
         copy = store_copy(db, timeline, saved.briefings.__getitem__, options)
         copy.events.add(
             "notice",
-            f"Opened from {path.name}. {saved.note}".strip(),
+            f"Opened from {path.name.encode(errors='replace').decode()}. {saved.note}".strip(),
             attempt=None,
             call=None,
             **{FROM_FILE: digest},
@@ -130,6 +133,8 @@ def _check_links(saved: _SessionFile) -> None:
     count = len(timeline.results[-1].attempts)
     sound = len(calls) == len(timeline.calls) and calls <= saved.briefings.keys()
     sound &= bool(timeline.session.spec and timeline.session.machine) or not calls
+    # A fork's cost limit counts these.
+    sound &= all(0 <= (call.cost_usd or 0) < math.inf for call in timeline.calls)
     for judged in timeline.results:
         sound &= [attempt.number for attempt in judged.attempts] == list(range(1, count + 1))
         for attempt in judged.attempts:
@@ -139,6 +144,8 @@ def _check_links(saved: _SessionFile) -> None:
         sound &= event.attempt is None or 0 < event.attempt <= count
         if event.kind == "status":
             timeline.session.model_validate(dict(timeline.session) | {"status": event.data["status"]})
+        limits = event.data.get("was", {})
+        sound &= all(name in LIMITS and isinstance(value, int) for name, value in limits.items())
         if "before" in event.data:
             attempt = timeline.results[-1].attempts[(event.attempt or 0) - 1]
             sound &= event.data["before"].keys() == {"evaluation", "promoted"}

@@ -89,8 +89,8 @@ class Timeline(Record):
         options = self.session.options
         commands = [event for event in future if event.kind == "command"]
         unmade = sum(event.text in _WISHES for event in commands)
-        added = sum(event.data.get("value") or 0 for event in commands if event.text == "more_steps")
-        changes = {"wishes": options.wishes[: len(options.wishes) - unmade], "steps": options.steps - added}
+        changes = {"wishes": options.wishes[: len(options.wishes) - unmade]}
+        changes |= next((event.data["was"] for event in commands if "was" in event.data), {})
         return self.session.model_copy(
             update={
                 "status": status.data["status"] if status else "running",
@@ -148,7 +148,8 @@ def _attempts_after(here: Judged, events: list[Event], last: int) -> list[Attemp
 def _label(event: Event, call: Call | None, is_fruitful: bool) -> str | None:
     if event.kind == "attempt":
         return f"#{event.attempt} proposed"
-    if event.kind == "verdict":
+    # Giving way to another attempt is part of that one's verdict, which follows.
+    if event.kind == "verdict" and "demoted" not in event.data:
         how = "looked at again" if "before" in event.data else "judged"
         return f"#{event.attempt} {how}: {event.data['verdict']}"
     if call is None or call.plan.proposer not in ("claude", "external"):

@@ -42,10 +42,10 @@ class Replay(View):
         return self._past
 
     def preview(self) -> Briefing | None:
-        """Of the call that was in flight, else of the one made next, else of the last."""
-        made = len(self._then.calls)
-        calls = [*self._past.open_calls[-1:], *self._whole.calls[made : made + 1], *self._then.calls[-1:]]
-        return self.briefing(calls[0].id) if calls else None
+        """Of the search's call that was in flight, else of the one made next, else of the last."""
+        made = self._then.calls
+        calls = [*reversed(self._past.open_calls), *self._whole.calls[len(made) :], *reversed(made)]
+        return next((self.briefing(call.id) for call in calls if call.plan.is_of_the_search), None)
 
     def send(self, kind: CommandKind, value: int | None = None, text: str = "") -> None:
         raise UserError("The past cannot be steered.", "Fork a live session from here first.")
@@ -81,6 +81,7 @@ class Replay(View):
         changes = {"steps": len(self._past.steps) + settings.steps, "stop_early": False, "max_minutes": None}
         if any(FROM_FILE in event.data for event in self._whole.events):
             # It has no proposer of this engineer's yet. If none writes its language, an outside agent may.
+            changes |= {"confirm": settings.confirm, "width": settings.width}
             with suppress(UserError):
                 changes |= choose_proposer(settings.model_copy(update={"language": options.language}))
         return options.model_copy(update=changes)
