@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from kcopilot.core.hardware import Gpu
+from kcopilot.core.task import Task, TaskSpec
 from kcopilot.proposers.protocol import Listener, Reply, Request
 from kcopilot.proposers.replies import Proposal, write_proposal
 
@@ -26,13 +29,20 @@ class Drafter:
         return Reply(text=text, recipe=draft.recipe)
 
     def _untried(self, request: Request) -> Iterator["Draft"]:
-        # Not at the top: choosing a session's proposer comes before a screen's first frame.
-        from kcopilot.analysis.fingerprint import fingerprint
-        from kcopilot.proposers.builtin import drafts
-
         situation = request.situation
         key = (situation.machine.gpu.name, json.dumps(request.recipe, sort_keys=True))
         if key not in self._neighbours:
-            found = drafts(situation.task, situation.spec, situation.machine.gpu, request.recipe)
-            self._neighbours[key] = [(fingerprint(draft.source), draft) for draft in found]
+            records = (situation.task, situation.spec, situation.machine.gpu)
+            self._neighbours[key] = _marked_drafts(*(record.model_dump_json() for record in records), key[1])
         return (draft for mark, draft in self._neighbours[key] if mark not in request.tried)
+
+
+@lru_cache(maxsize=64)
+def _marked_drafts(task: str, spec: str, gpu: str, recipe: str) -> list[tuple[str, "Draft"]]:
+    """From JSON, so that a preview, or another session on the same task, need not write them again."""
+    # Not at the top: choosing a session's proposer comes before a screen's first frame.
+    from kcopilot.analysis.fingerprint import fingerprint
+    from kcopilot.proposers.builtin import drafts
+
+    given = Task.model_validate_json(task), TaskSpec.model_validate_json(spec), Gpu.model_validate_json(gpu)
+    return [(fingerprint(draft.source), draft) for draft in drafts(*given, json.loads(recipe))]

@@ -52,13 +52,13 @@ def describe(summary: dict[str, Any]) -> str:
         f" A session that has not come that near after {summary['most_evaluations']} counts as one more."
     ]
     for key, title in (
-        ("all", "All"),
+        ("all", "All tasks"),
         ("with_headroom", "Those where some policy's first draft is not that near"),
     ):
         if rows := summary[key]:
             header = ["Policy", "Evaluations", "Trained over it", "Never near", "Unrecorded"]
             floor = f"Choosing with perfect foresight would take {summary['fewest_known'][key]:.1f}."
-            blocks += [f"{title}: {rows[0]['tasks']} tasks. {floor}", table([header, *map(_row, rows)])]
+            blocks += [f"{title}: {rows[0]['tasks']}. {floor}", table([header, *map(_row, rows)])]
     if any(row["unrecorded"] for row in summary["all"]):
         blocks.append("Unrecorded drafts were passed over at no cost. `--measure` adds them to the table.")
     return "\n\n".join(blocks)
