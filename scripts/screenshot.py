@@ -1,6 +1,6 @@
 """Runs a real session through the real app, without a terminal, and saves its screen as an SVG.
 
-    python -m scripts.screenshot rmsnorm screen.svg --steps 6 --keys d
+    python -m scripts.screenshot rmsnorm screen.svg --steps 6 --keys 3 p
 
 The session has a database of its own, so nothing stored is shown or changed. Settings such as the
 precision come from the environment and kcopilot.toml, as they do for `kcopilot`.

@@ -230,8 +230,9 @@ class SessionScreen(BoardScreen):
 
     def action_undo(self) -> None:
         async def undo() -> None:
-            undone = await self.link.undo()
-            self.keybar.flash(f"Undid: {undone}" if undone else "There is nothing to undo.")
+            if undone := await self.link.undo():
+                self.query_one(MemoryPane).update(undone[1])
+            self.keybar.flash(f"Undid: {undone[0]}" if undone else "There is nothing to undo.")
 
         self.in_background(undo())
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kcopilot.agent.bench import EvaluatorFactory
     from kcopilot.agent.driver import Driver
 
+_FRAME_SECONDS = 0.04
 _GOES_ON = ("resume", "step", "more_steps")
 _ERRANDS = ("profile", "submit", "explain", "assembly", "branch", "force_skill")
 """They need a driver, and are no reason for a session that stands still to run on."""
@@ -47,8 +48,9 @@ class Link(Follower):
         # These belong to the reading thread.
         self._observer: Observer | None = None
         self._driver: Driver | None = None
-        # This is written by the packing thread.
-        self._previewed: tuple[object, Briefing | None] = (None, None)
+        # These are written by the packing thread.
+        self._inputs: object = None
+        self._packed: tuple[object, Briefing | None] = (None, None)
 
     # Following
 
@@ -96,6 +98,7 @@ class Link(Follower):
     async def _pack(self, audience: Audience) -> None:
         if self._snapshot is None:
             return  # The first snapshot has the processor to itself.
+        await asyncio.sleep(_FRAME_SECONDS)  # So has the frame that answers a key.
         try:
             preview = await self._packing.run(self._fresh_preview)
         except Exception as error:
@@ -106,12 +109,14 @@ class Link(Follower):
             self._stir()
 
     def _fresh_preview(self, view: View) -> Briefing | None:
-        """None when nothing that it depends on has changed."""
-        inputs = _inputs_of_a_prompt(view)
-        if inputs == self._previewed[0]:
+        """None when nothing that it depends on has changed. Text that is streaming in does not count."""
+        stamp, history = _stamp(view), view.history()
+        inputs = (history.session, history.attempts, [c.state for c in history.calls], view.memory.revision())
+        if inputs == self._inputs:
+            self._packed = (stamp, self._packed[1])
             return None
-        self._previewed = (inputs, view.preview())
-        return self._previewed[1]
+        self._packed, self._inputs = (stamp, view.preview()), inputs
+        return self._packed[1]
 
     # Steering
 
@@ -159,13 +164,19 @@ class Link(Follower):
     async def edit_entry(self, entry: str, title: str, text: str) -> Entry:
         return await self._do(lambda view: view.memory.edit(entry, title, text, session=self.session))
 
-    async def undo(self) -> str | None:
-        return await self._do(lambda view: view.memory.undo(self.session))
+    async def undo(self) -> tuple[str, Entry] | None:
+        """What was undone, such as `pin tune-warps`, and the entry as it now is."""
+
+        def undo(view: View) -> tuple[str, Entry] | None:
+            deed = view.memory.undo(self.session)
+            return (deed, view.memory.get(deed.partition(" ")[2], self.session)) if deed else None
+
+        return await self._do(undo)
 
     def _room_for_pins(self, view: View) -> int | None:
         """From the prompt that is already packed, unless that is out of date."""
-        inputs, preview = self._previewed
-        if preview and preview.working_set and inputs == _inputs_of_a_prompt(view):
+        stamp, preview = self._packed
+        if preview and preview.working_set and stamp == _stamp(view):
             return preview.working_set.pin_room
         return view.room_for_pins()
 
@@ -185,7 +196,6 @@ class Link(Follower):
             self._driver.stop()
 
 
-def _inputs_of_a_prompt(view: View) -> object:
-    """Text that is streaming in does not count."""
-    history = view.history()
-    return history.session, history.attempts, [call.state for call in history.calls], view.memory.revision()
+def _stamp(view: View) -> object:
+    """The same on every connection for as long as nothing happens."""
+    return view.last_event(), view.pending_commands(), view.memory.revision()
