@@ -1,6 +1,7 @@
 """What can be read from source text alone: its features, its fingerprint and its definitions."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -36,7 +37,9 @@ class CodeFeatures:
         return merged
 
 
+@lru_cache(maxsize=64)
 def code_features(source: str) -> CodeFeatures:
+    """Callers share the result, and must not change it."""
     module = parse(source, "python")
     triton, cuda = triton_kernels(module), cuda_kernels(module)
     written: Facts = {

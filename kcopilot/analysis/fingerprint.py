@@ -7,11 +7,13 @@ parsed cleanly is compared as it was written.
 import ast
 import hashlib
 import warnings
+from functools import lru_cache
 
 from kcopilot.analysis.cuda_features import is_cuda
 from kcopilot.analysis.syntax import parse, text, walk
 
 
+@lru_cache(maxsize=256)
 def fingerprint(source: str) -> str:
     """Equal for sources that differ only in comments, docstrings and layout, in Python or embedded CUDA."""
     try:

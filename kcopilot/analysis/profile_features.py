@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from kcopilot.analysis.features import CodeFeatures
+from kcopilot.analysis.roofline import peak_tflops
 from kcopilot.core.evaluation import Counters, KernelProfile, Profile
 from kcopilot.core.facts import Facts, FactValue
 from kcopilot.core.hardware import Gpu
@@ -63,8 +64,7 @@ def kernel_facts(profile: Profile, code: CodeFeatures, spec: TaskSpec, gpu: Gpu)
     product_ms = sum(
         kernel.time_ms for kernel, product in zip(profile.kernels, is_product, strict=True) if product
     )
-    peak = gpu.tflops.get(spec.arithmetic)
-    compute_pct = _percent(spec.flops / (peak * 1e9) if peak else None, product_ms)
+    compute_pct = _compute_pct(spec, gpu, product_ms, any(facts.get("uses_dot") for facts in written))
     busy_ms = kernel_ms(profile)
 
     def rates(kernel: KernelProfile, product: bool) -> Facts:
@@ -84,6 +84,19 @@ def kernel_facts(profile: Profile, code: CodeFeatures, spec: TaskSpec, gpu: Gpu)
         facts | rates(kernel, product) | _resources(kernel, gpu) | _counter_facts(kernel.counters)
         for kernel, facts, product in zip(profile.kernels, written, is_product, strict=True)
     ]
+
+
+def _compute_pct(spec: TaskSpec, gpu: Gpu, product_ms: float, uses_dot: bool) -> float | None:
+    """Of the roofline's peak, or of the ordinary cores' for a float32 product that keeps to them."""
+
+    def share(peak: float | None) -> float | None:
+        return _percent(spec.flops / (peak * 1e9) if peak else None, product_ms)
+
+    found = share(gpu.tflops.get(spec.arithmetic))
+    if found and (uses_dot or found > 100):
+        found = share(peak_tflops(spec, gpu))
+    # A rewrite can leave out most of the FLOPs that the task is counted with.
+    return found and min(found, 100.0)
 
 
 def _is_product(kernel: KernelProfile, code: Facts, *, alone: bool) -> bool:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from kcopilot.analysis.conditions import parse
 from kcopilot.analysis.diagnosis import FACTS, STATES, diagnose
+from kcopilot.analysis.roofline import peak_tflops
 from kcopilot.analysis.signatures import INFERRED, OBSERVED, RELATED_BY_STALL
 from kcopilot.analysis.vocabulary import WORDS
 from kcopilot.core.evaluation import Counters, Evaluation, KernelProfile, Profile, Verdict
@@ -154,3 +155,12 @@ def test_any_profile_gets_a_diagnosis_that_can_be_stored(name, kernels):
     assert (found.state in STATES) == (found.related is None)
     assert sum(each.share for each in found.kernels) == pytest.approx(1, abs=0.011)
     assert Diagnosis.model_validate_json(found.model_dump_json()) == found
+
+
+@pytest.mark.parametrize("share_of_roofline", [0.5, 40])
+def test_a_split_product_is_set_against_the_rooflines_peak(share_of_roofline):
+    spec = task("linear")
+    slowdown = H100.tflops["fp32"] / peak_tflops(spec, H100) / share_of_roofline
+    measured = evaluation(spec, kernel("linear", slowdown))
+    facts = diagnose(spec, H100, candidate("split-precision"), measured).facts
+    assert facts["compute_pct"] == pytest.approx(min(100 * share_of_roofline, 100))

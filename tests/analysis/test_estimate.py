@@ -1,6 +1,6 @@
 import pytest
 
-from kcopilot.analysis.estimate import Launch, Work, launch_ms
+from kcopilot.analysis.estimate import Launch, LibraryCall, Work, launch_ms, library_ms
 from kcopilot.analysis.occupancy import resident_blocks
 from kcopilot.analysis.roofline import with_peaks
 from kcopilot.core.hardware import TARGETS
@@ -18,6 +18,24 @@ def copy(blocks=2**17, sectors=1, **resources):
 
 def test_a_good_copy_is_estimated_just_above_the_roofline():
     assert 1.0 < copy() / (BYTES / H100.bandwidth_gbs / 1e6) < 1.25
+
+
+def test_a_small_window_costs_little_more_than_a_copy_and_a_large_one_more():
+    def pool(taps):
+        share = BYTES // 2**18
+        loaded = taps * share // 2
+        work = Work(loaded_bytes=loaded, stored_bytes=share // 2, sector_bytes=loaded + share // 2)
+        resources = {"threads": 128, "registers": 40, "spill_bytes": 0, "shared_bytes": 0}
+        return launch_ms(Launch(name="pool", blocks=2**18, tensor_bytes=BYTES, work=work, **resources), H100)
+
+    assert copy() < pool(9) < 1.5 * copy() < pool(49)
+
+
+def test_a_convolution_pays_for_the_passes_that_change_its_layout():
+    def call(name):
+        return library_ms(LibraryCall(name=name, bytes=BYTES, flops=BYTES, arithmetic="tf32"), H100)
+
+    assert call("convolution") == pytest.approx(3 * call("mm"), rel=0.02)
 
 
 @pytest.mark.parametrize("fault", [{"blocks": 8}, {"blocks": 2**23}, {"sectors": 8}, {"spill_bytes": 512}])

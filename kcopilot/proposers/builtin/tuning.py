@@ -22,6 +22,7 @@ FEWEST_ADJACENT = 32
 """Rows side by side in memory that a tile needs to fill a 128-byte cache line."""
 SHORTEST_SIDE = 16
 """Of a tile that tensor cores take."""
+_LONG_PRODUCT = 1024
 _MOST_SPLITS = 1024
 _WORTH_A_LAUNCH = 32
 """Tiles. One program gets through fewer in about the time that a second launch would take."""
@@ -68,6 +69,18 @@ def _first_for_product(kernel: Kernel, gpu: Gpu) -> Tuning:
         max(min(power_of_two(n.traced), 128), SHORTEST_SIDE) for n in (kernel.row_count, kernel.column_count)
     )
     tuning = Tuning(block_rows=rows, block_cols=None if kernel.folds else cols, warps=4)
+    # In a long loop the operands' way from L2 is the limit, and a taller tile fetches less for each product.
+    taller = tuning.model_copy(update={"block_rows": 256})
+    is_long = (
+        kernel.dot.inner[0].size.traced >= _LONG_PRODUCT and not kernel.phases and _accumulators(kernel) == 1
+    )
+    if (
+        is_long
+        and kernel.row_count.traced >= 1024
+        and cols >= 32
+        and programs(kernel, taller) >= _WAVES * gpu.processors
+    ):
+        tuning = taller if tile_columns(kernel, taller) <= 128 else tuning
     for side in ("block_rows",) if kernel.folds else ("block_cols", "block_rows"):
         if 4 * programs(kernel, tuning) < 3 * gpu.processors and getattr(tuning, side) > 64:
             tuning = tuning.model_copy(update={side: 64})

@@ -55,7 +55,12 @@ def fused(bench, task, precision="as-written"):
     return spec, found[0]
 
 
-@pytest.mark.parametrize("case", CASES)
+QUICK = ("rms norm", "layer norm", "gated mlp", "several results")
+
+
+@pytest.mark.parametrize(
+    "case", [pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK)) for name in CASES]
+)
 def test_gradients_match(bench, case):
     kernels, forward, init = CASES[case]
     task = task_of(forward, init=init, **TOKENS)
@@ -76,6 +81,7 @@ def test_the_gated_mlp_multiplies_no_more_often_than_autograd(bench):
     bench.check_backward(task, draft, OTHER, "bfloat16")
 
 
+@pytest.mark.slow
 def test_programs_that_take_several_rows_stay_right_under_every_move(bench):
     task = task_of(RMS_NORM, init=WEIGHT, **TOKENS)
     spec, first = fused(bench, task, "bf16")

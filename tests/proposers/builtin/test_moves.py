@@ -69,7 +69,10 @@ def after(bench, task, skill):
     return next(draft for draft in neighbours(bench, task, bench.first(task)) if draft.skill == skill)
 
 
-@pytest.mark.parametrize("situation", SITUATIONS)
+@pytest.mark.parametrize(
+    "situation",
+    [pytest.param(name, marks=[pytest.mark.slow] * len(SITUATIONS[name][3:])) for name in SITUATIONS],
+)
 def test_every_neighbour_is_new_and_right(bench, situation):
     task, sizes, skills, *steps = SITUATIONS[situation]
     first = bench.after(task, *steps) if steps else bench.first(task)

@@ -191,6 +191,7 @@ CASES = {
         {"inputs": "torch.randn(A, B), torch.randn(C)", "arguments": "x, w", "C": 320},
     ),
     "a strided input": (1, "x.exp()", "", {"inputs": "torch.randn(B, A).t()"}),
+    "an assignment": (1, "out = torch.empty_like(x)\nout[...] = x + y\nreturn out", "", TWO),
     "in place": (1, "h = x + 1\nh *= 2\nreturn h.relu_()", "", {}),
     "a scalar result": (1, "(x[0, 0] * y[1, 1]).exp()", "", TWO),
     "ignored targets": (

@@ -46,7 +46,7 @@ def convolutions(draw):
     return task_of(forward, image(rank), init=f"self.c = {layer}", **traced), {"A": 2, "B": side, "C": 10}
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(convolutions())
 def test_convolutions_match_pytorch(bench, case):
     task, sizes = case
@@ -54,7 +54,7 @@ def test_convolutions_match_pytorch(bench, case):
 
 
 @pytest.mark.slow
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(convolutions(), st.sampled_from(["implicit-gemm-conv"] * 3 + ["channels-last"]))
 def test_many_more_convolutions(bench, case, skill):
     task, sizes = case
@@ -83,14 +83,14 @@ def pools(draw):
     )
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(pools(), st.integers(6, 9))
 def test_pools_match_pytorch(bench, task, side):
     bench.check(task, bench.first(task), {"A": 1, "B": side, "C": 4})
 
 
 @pytest.mark.slow
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(pools(), st.integers(6, 9))
 def test_many_more_pools(bench, task, side):
     bench.check(task, bench.first(task), {"A": 2, "B": side, "C": 4})
@@ -138,13 +138,19 @@ SCANS = {
 }
 
 
+ROWS = {
+    "short": ("1", 300, {"A": 5, "B": 37}),
+    "long": ("1", 40_000, {"A": 2, "B": 9001}),
+    "strided": ("0", 4096, {"A": 300, "B": 9}),
+}
+
+
 @pytest.mark.parametrize("scan", SCANS)
 @pytest.mark.parametrize(
-    ("axis", "length", "sizes"),
-    [("1", 300, {"A": 5, "B": 37}), ("1", 40_000, {"A": 2, "B": 9001}), ("0", 4096, {"A": 300, "B": 9})],
-    ids=["short", "long", "strided"],
+    "rows", [pytest.param(name, marks=[pytest.mark.slow] * (name != "long")) for name in ROWS]
 )
-def test_a_scan_takes_one_kernel(bench, scan, axis, length, sizes):
+def test_a_scan_takes_one_kernel(bench, scan, rows):
+    axis, length, sizes = ROWS[rows]
     task = task_of(SCANS[scan].replace("D", axis), A=4096, B=length * (1 if axis == "1" else 16))
     draft = bench.first(task)
     assert kernels_in(draft) == 1

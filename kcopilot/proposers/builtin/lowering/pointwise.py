@@ -196,6 +196,14 @@ def elu(b: Builder, x: Value, alpha: float = 1, scale: float = 1, input_scale: f
     return times(b.where(b.apply("gt", x, 0), x, negative, "activated"), scale)
 
 
+@RULES.register("copy.default")
+def copy(b: Builder, target: Value, x: Value, non_blocking: bool = False) -> Value:
+    """What `target[...] = x` becomes. Only a broadcast needs the target."""
+    if [size.traced for size in x.shape] != b.result.shape:
+        raise LeaveToLibrary
+    return cast(b, x)
+
+
 @RULES.register("_to_copy")
 def cast(b: Builder, x: Value, **_: object) -> Value:
     converted = b.convert(x, b.kind)

@@ -310,6 +310,11 @@ def full(b: Builder, shape: list[int], value: float, **_: object) -> Value:
     return _filled(b, value, _new_shape(b))
 
 
+@RULES.register("empty", "empty_permuted")
+def empty(b: Builder, *_: object, **__: object) -> Value:
+    return b.fill(Number(0), _new_shape(b), b.result.dtype)
+
+
 @RULES.register("full_like")
 def full_like(b: Builder, x: Value, value: float, **_: object) -> Value:
     return _filled(b, value, x.shape)
