@@ -3,21 +3,17 @@
     python benchmarks/campaign.py start FOLDER KERNELBENCH level1/23 level2/12 level1/36:cuda
     python benchmarks/campaign.py evaluate FOLDER     # on the GPU: one batch of all that is pending
     python benchmarks/campaign.py exchange FOLDER     # anywhere: takes FOLDER/replies, writes FOLDER/prompts
-    python benchmarks/campaign.py report FOLDER
+    python benchmarks/campaign_report.py FOLDER
 
 Answer FOLDER/prompts/NAME in FOLDER/replies/NAME. Exchange until no prompt is left, then evaluate, and so on.
 All the state is in FOLDER/campaign.db, the one file to carry to the GPU and back.
 """
 
 import argparse
-import json
-import re
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from statistics import geometric_mean
 from typing import Any
 
 from kcopilot.agent import Driver, History, list_sessions, reopen_session, start_session
@@ -26,19 +22,12 @@ from kcopilot.agent.correspondence import accept_reply, open_prompts
 from kcopilot.bench.pool import Card, Factory, Pool, jobs_for
 from kcopilot.bench.suite import find_problems
 from kcopilot.core.errors import KcopilotError, SiteLostError, UserError
-from kcopilot.core.evaluation import Verdict
-from kcopilot.core.session import CRITICS, Call
+from kcopilot.core.session import Call
 from kcopilot.core.settings import load_settings
 from kcopilot.core.textfile import read_text
 from kcopilot.evaluation.sites import find_sites
 from kcopilot.evaluation.tasks import load_task
 from kcopilot.store.sessions import SessionStore
-
-ARMS = {"memory": True, "no-memory": False}
-SIGNS = ("repair chain", "parent that was not the best", "plan from Nsight data", "full critic cycle")
-_COUNTERS = re.compile(
-    r"nsight|dram|stall|scoreboard|throttle|occupancy|\b(l1|l2|sm)\b|samples", re.IGNORECASE
-)
 
 
 class Campaign:
@@ -56,7 +45,7 @@ class Campaign:
         for name, _, language in (name.partition(":") for name in names):
             if name not in problems:
                 raise UserError(f"There is no problem {name}.", "Write it as level1/23, or level1/23:cuda.")
-            for memory in ARMS.values():
+            for memory in (True, False):
                 settings = load_settings(**fixed, **options, language=language or "triton", memory=memory)
                 planned.append((settings, load_task(str(problems[name].path))))
         for settings, task in planned:
@@ -99,16 +88,6 @@ class Campaign:
         self._write_prompts(prompts)
         self._say_what_is_next()
 
-    def report(self) -> dict[str, Any]:
-        """It also writes each session's prompts and replies, in order, under FOLDER/transcripts."""
-        rows = []
-        for history in self._histories():
-            with closing(SessionStore.open(self.database, history.session.id)) as store:
-                rows.append(_row(store, history))
-                self._write_transcript(store, history, rows[-1])
-        arms = {arm: _totals([row for row in rows if row["arm"] == arm]) for arm in ARMS}
-        return {"arms": arms, "sessions": rows}
-
     def _histories(self) -> list[History]:
         if not self.database.exists():
             raise UserError(f"{self.folder} holds no campaign.", "Begin with `start`.")
@@ -148,22 +127,6 @@ class Campaign:
             if file.name not in current:
                 file.unlink()
 
-    def _write_transcript(self, store: SessionStore, history: History, row: dict[str, Any]) -> None:
-        parts, attempts = [], {attempt.call: attempt for attempt in history.attempts}
-        for call in _answered(history):
-            working_set = store.calls.briefing(call.id).working_set
-            parts += [f"===== {_file_name(call)} =====", working_set.text if working_set else ""]
-            parts += ["===== reply =====", call.reply]
-            if (attempt := attempts.get(call.id)) and attempt.evaluation:
-                speed = f" {attempt.timing.speedup:.2f}x eager." if attempt.timing else ""
-                parts += [
-                    f"===== #{attempt.number}: {attempt.verdict}.{speed} =====",
-                    attempt.evaluation.message,
-                ]
-        file = self.folder / "transcripts" / f"{row['session']:02}-{row['arm']}-{row['task']}.txt"
-        file.parent.mkdir(exist_ok=True)
-        file.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
-
     def _say_what_is_next(self) -> None:
         histories = self._histories()
         for session in (history.session for history in histories if history.session.status == "failed"):
@@ -184,107 +147,11 @@ def _file_name(call: Call) -> str:
     return f"{call.id:04}-{call.plan.role}.md"
 
 
-def _answered(history: History) -> list[Call]:
-    return [c for c in history.calls if c.plan.proposer == "external" and c.state in ("used", "wasted")]
-
-
-def _row(store: SessionStore, history: History) -> dict[str, Any]:
-    session, timing = history.session, history.best.timing if history.best else None
-    judged = [a for a in history.attempts if a.proposer == "external" and a.evaluation]
-    packed = [store.calls.briefing(call.id).working_set for call in _answered(history)]
-    return {
-        "session": session.id,
-        "task": session.task.name,
-        "arm": "memory" if session.options.use_memory else "no-memory",
-        "language": session.options.language,
-        "status": session.status,
-        "times": f"{session.machine.source}, {session.machine.gpu.name}" if session.machine else None,
-        "candidates": len(judged),
-        "valid": sum(attempt.verdict == Verdict.CORRECT for attempt in judged),
-        "over_eager": timing.speedup if timing else None,
-        "over_compile": timing.compile_ms / timing.candidate_ms if timing and timing.compile_ms else None,
-        "prompts": len(packed),
-        "prompt_tokens": sum(working_set.tokens for working_set in packed if working_set),
-        "shows": [{"sign": sign, "where": where} for sign, where in _signs(store, history)],
-    }
-
-
-def _signs(store: SessionStore, history: History) -> Iterator[tuple[str, str]]:
-    calls = {call.id: call for call in history.calls}
-    for attempt in (a for a in history.attempts if a.proposer == "external" and a.evaluation):
-        call = calls[attempt.call]
-        if attempt.repairs:
-            chain = " > ".join(f"#{each.number}" for each in history.repair_chain(attempt.number))
-            yield from [(SIGNS[0], chain)] if attempt.timing else []
-            continue
-        if call.plan.reason in ("diversity", "rollout"):
-            yield SIGNS[1], f"#{attempt.number} from #{attempt.parent} ({call.plan.reason})"
-        prompt = store.calls.briefing((history.call(call.plan.follows) or call).id).working_set
-        # The counters were in the plan's prompt, and its evidence speaks of them.
-        if prompt and "\n  Nsight Compute: " in prompt.text and _COUNTERS.search(attempt.evidence):
-            yield SIGNS[2], f"#{attempt.number}: {attempt.evidence}"
-    fruitful = {attempt.call for attempt in history.attempts}
-    critics = [c for c in _answered(history) if c.plan.role in CRITICS and c.id not in fruitful]
-    for cycle in zip(critics, critics[1:], critics[2:], strict=False):
-        if tuple(call.plan.role for call in cycle) == CRITICS and cycle[-1].state == "used":
-            yield SIGNS[3], "prompts " + ", ".join(str(call.id) for call in cycle)
-
-
-def _totals(rows: list[dict[str, Any]]) -> dict[str, Any]:
-    """A mean is over the problems that have the figure, and says how many those are."""
-    totals: dict[str, Any] = {"problems": len(rows)}
-    totals |= {
-        name: sum(row[name] for row in rows) for name in ("candidates", "valid", "prompts", "prompt_tokens")
-    }
-    totals["valid_rate"] = totals["valid"] / totals["candidates"] if totals["candidates"] else None
-    totals["times"] = sorted({row["times"] for row in rows if row["over_eager"]})
-    for name in ("over_eager", "over_compile"):
-        # Times from different machines, or estimates and measurements, have no common mean.
-        figures = [row[name] for row in rows if row[name] and len(totals["times"]) == 1]
-        totals[name] = {
-            "geometric_mean": geometric_mean(figures) if figures else None,
-            "problems": len(figures),
-        }
-    found = [(row["session"], shown) for row in rows for shown in row["shows"]]
-    totals["shows"] = {
-        sign: [f"session {session}, {shown['where']}" for session, shown in found if shown["sign"] == sign]
-        for sign in SIGNS
-    }
-    return totals
-
-
-def print_report(report: dict[str, Any]) -> None:
-    def ratio(value: float | None) -> str:
-        return f"{value:.2f}x" if value else "-"
-
-    print("| Task | Language | Arm | Valid | Over eager | Over torch.compile | Prompt tokens | Status |")
-    print("|---" * 8 + "|")
-    for row in report["sessions"]:
-        cells = [row["task"], row["language"], row["arm"], f"{row['valid']}/{row['candidates']}"]
-        cells += [
-            ratio(row["over_eager"]),
-            ratio(row["over_compile"]),
-            f"{row['prompt_tokens']:,}",
-            row["status"],
-        ]
-        print(f"| {' | '.join(cells)} |")
-    for arm, totals in report["arms"].items():
-        print(f"\n{arm} ({'; '.join(totals['times']) or 'nothing timed'})")
-        rate = "" if totals["valid_rate"] is None else f" ({totals['valid_rate']:.0%})"
-        print(f"  valid candidates: {totals['valid']} of {totals['candidates']}{rate}")
-        for name, baseline in (("over_eager", "eager"), ("over_compile", "torch.compile")):
-            mean, count = ratio(totals[name]["geometric_mean"]), totals[name]["problems"]
-            print(f"  geometric mean over {baseline}: {mean}, on {count} of {totals['problems']} problems")
-        print(f"  prompt tokens: about {totals['prompt_tokens']:,}, in {totals['prompts']} prompts")
-        for sign, places in totals["shows"].items():
-            print(f"  {sign}: {f'{len(places)}, first in {places[0]}' if places else 'none'}")
-
-
 def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
-    start, evaluate, exchange, report = map(commands.add_parser, ("start", "evaluate", "exchange", "report"))
-    for command in (start, evaluate, exchange, report):
+    start, evaluate, exchange = map(commands.add_parser, ("start", "evaluate", "exchange"))
+    for command in (start, evaluate, exchange):
         command.add_argument("folder", type=Path)
     start.add_argument("kernelbench", type=Path)
     start.add_argument("names", nargs="+", metavar="LEVEL/NUMBER[:cuda]")
@@ -296,16 +163,10 @@ def main(words: list[str] | None = None) -> None:
     evaluate.add_argument("--minutes", type=float, help="stop after this long; the rest stays pending")
     evaluate.add_argument("--jobs", type=int, help="sessions at once on each GPU")
     evaluate.add_argument("--without-gpu", action="store_true")
-    report.add_argument("--json", action="store_true")
     arguments = vars(parser.parse_args(words))
     campaign, name = Campaign(arguments.pop("folder")), arguments.pop("command")
     try:
-        if name != "report":
-            getattr(campaign, name)(**arguments)
-        elif arguments["json"]:
-            print(json.dumps(campaign.report(), indent=2))
-        else:
-            print_report(campaign.report())
+        getattr(campaign, name)(**arguments)
     except KcopilotError as error:
         sys.exit(f"Error: {error}")
 

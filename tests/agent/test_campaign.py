@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
-from benchmarks.campaign import SIGNS, Campaign, main
+from benchmarks import campaign_report
+from benchmarks.campaign import Campaign, main
+from benchmarks.campaign_report import SIGNS, report_on
 from kcopilot.core.errors import UserError
 from tests.agent.helpers import SWISH, Rig, candidate, plan
 
@@ -52,7 +54,7 @@ def test_six_candidates_a_session_show_all_four_signs_in_four_batches(kernelbenc
         while answer(laptop.folder, tags):
             laptop.exchange()
 
-    report = laptop.report()
+    report = report_on(laptop.folder)
     assert [(row["status"], row["candidates"]) for row in report["sessions"]] == [("finished", 6)] * 6
     for arm, signs in (("memory", SIGNS), ("no-memory", SIGNS[:3])):
         totals = report["arms"][arm]
@@ -62,7 +64,7 @@ def test_six_candidates_a_session_show_all_four_signs_in_four_batches(kernelbenc
         assert totals["over_compile"]["geometric_mean"] == pytest.approx(0.8 / 0.25)
     assert len(report["arms"]["memory"]["shows"]["full critic cycle"]) == 1
     assert report["arms"]["memory"]["prompt_tokens"] > report["arms"]["no-memory"]["prompt_tokens"]
-    main(["report", str(laptop.folder)])
+    campaign_report.main([str(laptop.folder)])
     assert "geometric mean over torch.compile: 3.20x, on 3 of 3 problems" in capsys.readouterr().out
 
 
