@@ -88,31 +88,34 @@ class Driver:
 
     def _drive(self, store: SessionStore) -> None:
         loop = Loop(self._database, store, self._bench, self._stop)
-        self._run(store, loop)
+        waiting = self._run(store, loop)
         while self._linger and not self._stop.wait(_POLL_SECONDS):
-            if store.commands.pending():
-                self._run(store, loop)
+            if store.commands.pending().keys() - waiting:
+                waiting = self._run(store, loop)
         # A task that cannot be opened, or a budget that holds no prompt, leaves nothing worth listing.
         if isinstance(self.error, UserError) and not store.calls.all():
             store.discard()
             self.has_discarded = True
 
-    def _run(self, store: SessionStore, loop: Loop) -> None:
+    def _run(self, store: SessionStore, loop: Loop) -> set[int]:
+        """The commands that cannot be obeyed until another comes."""
         try:
-            loop.run()
+            waiting = loop.run()
             if store.session().status != "failed":
                 self.error = None
+            return set(waiting)
         except Exception as error:
             # Stopping closes the worker under an evaluation, which then fails with an error of its own.
             interruption = StoppedError() if self._stop.is_set() else error
             if isinstance(interruption, StoppedError | DeferredError):
                 if store.session().status == "running":
                     store.set_status("paused", str(interruption))
-                return
+                return set()
             self.error = error
             self._bench.reset()
             with suppress(StoreError):
                 store.set_status("failed", _describe(error))
+            return set()
 
 
 def _sites(

@@ -57,8 +57,8 @@ class Loop:
         self._steering = Steering(store, memory, bench, self._referee, self._caller, model)
         self._clocked_at = 0.0
 
-    def run(self) -> None:
-        """Until the session is no longer running, nothing is in flight, and no command can be obeyed."""
+    def run(self) -> dict[int, Command]:
+        """Until the session is no longer running and nothing is in flight. Returns the commands that wait."""
         self._memory.sync()
         recover_calls(self._store, self._history())
         self._clocked_at = time.monotonic()
@@ -68,7 +68,7 @@ class Loop:
                 if self._turn(pending):
                     continue
                 if not (self._errands.running or backing_off or self._caller.is_backing_off):
-                    return
+                    return pending
                 self._wait(pending, backing_off)
             raise StoppedError
         finally:

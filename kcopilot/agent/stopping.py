@@ -18,15 +18,17 @@ def limit_reached(history: History) -> str | None:
     options, latest = history.session.options, history.latest
     if len(history.steps) >= options.steps:
         return f"The step limit of {options.steps} was reached."
-    if history.wishes:
+    if history.wishes or not options.stop_early:
         return None
-    if latest and latest.verdict == Verdict.UNVERIFIED and not history.leader and latest.recipe is None:
+    is_blind = latest and latest.verdict == Verdict.UNVERIFIED and not history.leader
+    # The built-in proposer costs nothing, and may have another kernel that can be run.
+    if latest and is_blind and "builtin" not in (latest.proposer, options.proposer):
         return (
             f"Attempt #{latest.number} builds but cannot be run here, so there is nothing to improve on."
             " Resume the session on a machine with a GPU."
         )
     # A seed alone does not end a session: the engineer asked for a model's attempt.
-    if not (options.stop_early and history.steps):
+    if not history.steps:
         return None
     if is_near_roofline(history):
         return (

@@ -3,12 +3,14 @@
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
 from kcopilot.agent import History, LeaseHeldError, list_sessions, reopen_session
 from kcopilot.agent.correspondence import accept_reply, current_prompt
+from kcopilot.agent.loop import Loop
 from kcopilot.core.errors import UserError, WorkerError
 from kcopilot.core.resources import config_folder
 from kcopilot.store.sessions import SessionStore
@@ -178,3 +180,18 @@ def test_the_engineers_templates_replace_the_shipped_ones(lab, tmp_path, monkeyp
     with pytest.raises(UserError, match=r"planner\.jinja.*no_such_name"):
         made.answer(reply(candidate()))
     assert made.view.history().best.number == 1
+
+
+def test_a_command_that_cannot_be_obeyed_does_not_keep_a_lingering_driver_turning(lab, monkeypatch):
+    made, runs, run = lab(Rig(open_error=WorkerError("It died.")), steps=1), [], Loop.run
+    monkeypatch.setattr(Loop, "run", lambda loop: runs.append(loop) or run(loop))
+    monkeypatch.setattr("kcopilot.agent.driver._POLL_SECONDS", 0.001)
+    made.view.send("submit", text=candidate())
+    with made.driver(linger=True):
+        wait_until(lambda: len(runs) >= 2)
+        time.sleep(0.3)
+        assert len(runs) == 2
+        made.rig.open_error = None
+        made.view.send("resume")
+        wait_until(lambda: made.status() == "finished")
+    assert made.view.history().attempt(1).proposer == "engineer"

@@ -96,3 +96,12 @@ def test_the_time_limit_counts_running_time_and_lets_a_paid_reply_be_judged(clau
     history = lab.run()
     assert (history.session.reason, history.best.number) == ("The time limit of 30 minutes was reached.", 2)
     assert lab.resume(steps=1).best.number == 3
+
+
+def test_a_start_that_cannot_be_run_stops_only_a_model_and_only_until_asked_to_go_on(lab, external, tmp_path):
+    start = tmp_path / "mine.py"
+    start.write_text(candidate(1, "unverified"))
+    assert lab(proposer="builtin", start=start, steps=1).run().best.number == 2
+    made = external(start=start)
+    assert "cannot be run here" in made.view.history().session.reason
+    assert made.resume(steps=1).session.status == "waiting"
