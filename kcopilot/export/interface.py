@@ -69,6 +69,8 @@ class Interface(Record):
     has_weights: bool
     trained: list[str]
     """The parameters whose gradients are checked."""
+    stores: list[str]
+    """The attributes and buffers that a call changes, but for those of PyTorch's own layers."""
     writes_in_place: bool
     traceable: bool
 

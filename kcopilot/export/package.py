@@ -6,13 +6,23 @@ import re
 from pathlib import Path
 from typing import Any
 
+from kcopilot.core.errors import UserError
 from kcopilot.core.session import Session
 from kcopilot.core.task import Task, TaskSpec
 from kcopilot.export.forms import Forms
 from kcopilot.export.interface import Interface, literal
 from kcopilot.export.rendering import identifier, render, top_level_literal
 
-_TEMPLATED = ("__init__", "verified", "_blueprint", "_layer", "_operator", "_twins", "_workloads")
+_TEMPLATED = (
+    "__init__",
+    "verified",
+    "_blueprint",
+    "_layer",
+    "_likeness",
+    "_operator",
+    "_twins",
+    "_workloads",
+)
 _CASTS = {"bf16": "torch.bfloat16", "fp16": "torch.float16"}
 
 
@@ -31,6 +41,11 @@ def write_package(
 ) -> dict[str, str]:
     """Every file but the report, by its path inside `folder`."""
     task, judge, package = session.task, session.options.judge, package_name(session.task)
+    if interface.stores:
+        raise UserError(
+            f"The task's forward changes self.{interface.stores[0]}, and no kernel is checked for that.",
+            "Have it return the value instead, or capture a layer inside it.",
+        )
     forms = Forms(interface)
     values: dict[str, Any] = {
         "package": package,
@@ -43,6 +58,8 @@ def write_package(
         "tf32": judge.precision == "tf32" or spec.arithmetic == "tf32",
         "reads_mode": bool(re.search(r"\.training\b", task.source)),
         "uses_triton": "triton" in source,
+        "interpretable": not re.search(r"libdevice|inline_asm|__global__", source),
+        "uses_nvrtc": "_compile_kernel" in source,
         "replays_graphs": bool(re.search(r"CUDAGraph|make_graphed_callables|reduce-overhead", source)),
         "alignment": 16 if "__global__" in source else 1,
         "workloads": {w.name: _tuples(w.sizes) for w in spec.workloads} or {"default": {}},

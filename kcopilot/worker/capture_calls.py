@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from .capture_code import cannot
-from .capture_tensors import layout_of, tensor_source, values_like
+from .capture_tensors import drawn_like, layout_of, tensor_source, values_like
 from .capture_text import SMALLEST_NAMED, Sizes, bracketed, identifier, literal, wrapped
 from .outputs import canonical
 from .tasks import tensors_in
@@ -35,7 +35,7 @@ class Calls:
     """Each argument's, by name."""
     positional: int
     values: list[str]
-    """For each tensor in turn, as `values_like` saw it in the first call."""
+    """For each tensor in turn, from the first call, or from the first that broke its pattern."""
     trained: set[int] = field(default_factory=set)
     """The tensors that required a gradient in any call."""
     counts: Counter[Numbers] = field(default_factory=Counter)
@@ -182,11 +182,15 @@ class Recording:
             )
         key = (len(args), *forms.items())
         if key not in self._groups:
-            values = [values_like(tensor, is_weight=False) for tensor in tensors]
-            self._groups[key] = Calls(forms, len(args), values)
-        self._latest = self._groups[key], tuple(numbers)
-        self._groups[key].counts[tuple(numbers)] += 1
-        self._groups[key].trained |= {index for index, tensor in enumerate(tensors) if tensor.requires_grad}
+            self._groups[key] = Calls(forms, len(args), list(map(values_like, tensors)))
+        calls = self._groups[key]
+        for index, tensor in enumerate(tensors):
+            # A kernel may assume values that are not drawn, so they must hold for every call.
+            if "rand" not in calls.values[index] and values_like(tensor) != calls.values[index]:
+                calls.values[index] = drawn_like(tensor)
+        self._latest = calls, tuple(numbers)
+        calls.counts[tuple(numbers)] += 1
+        calls.trained |= {index for index, tensor in enumerate(tensors) if tensor.requires_grad}
 
 
 def _form(value: Any, name: str, numbers: list[int | float], tensors: list[torch.Tensor]) -> Hashable:

@@ -14,7 +14,7 @@ from .capture_code import Code, cannot
 from .capture_tensors import Layout, layout_of, tensor_source, values_like
 from .capture_text import Sizes, identifier, literal, wrapped
 
-_INTERNAL = frozenset(vars(nn.Module()))
+_INTERNAL = frozenset([*vars(nn.Module()), "_verified_kinds"])
 _LISTS, _NAMED_DIFFERENTLY = (nn.Sequential, nn.ModuleList), {"bias": "in_proj_bias", "add_bias_kv": "bias_k"}
 _HANDS_ON_SELF = re.compile(r"\bself\b(?!\.)|^@(?!torch\.|property|staticmethod)", re.MULTILINE)
 """A function or decorator that gets the layer may read any attribute."""
@@ -22,6 +22,11 @@ _HANDS_ON_SELF = re.compile(r"\bself\b(?!\.)|^@(?!torch\.|property|staticmethod)
 
 def _is_stock(kind: type) -> bool:
     return kind.__module__.startswith("torch.nn.modules.")
+
+
+def _is_written(kind: type) -> bool:
+    """By the engineer: an export's `swap` adds classes to a layer too."""
+    return kind is not object and not _is_stock(kind) and "_is_drop_in" not in vars(kind)
 
 
 def _attributes(module: nn.Module) -> dict[str, Any]:
@@ -67,7 +72,7 @@ class Rebuilder:
     def _copy_methods(self) -> None:
         """`forward`, and whatever the code copied so far mentions, until nothing is added."""
         kinds = {type(part): None for part in self._root.modules()}
-        own = {k: None for kind in kinds for k in kind.__mro__ if k is not object and not _is_stock(k)}
+        own = {k: None for kind in kinds for k in kind.__mro__ if _is_written(k)}
         self._methods = {kind: {} for kind in own}
         self._code.mentioned.add("forward")
         seen = 0
@@ -200,7 +205,8 @@ class Rebuilder:
     def _tensor(self, tensor: torch.Tensor) -> str:
         layout_of(tensor)
         dense = Layout(tensor.dtype, tuple(range(tensor.dim())), (), (), 1)
-        return tensor_source(values_like(tensor, is_weight=True), dense, list(map(self._size, tensor.shape)))
+        values = values_like(tensor, "parameter" if isinstance(tensor, nn.Parameter) else "buffer")
+        return tensor_source(values, dense, list(map(self._size, tensor.shape)))
 
 
 def _assignment(name: str, source: str) -> str:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import torch
 
@@ -51,47 +52,84 @@ def layout_of(tensor: torch.Tensor) -> tuple[Layout, list[int]]:
     return Layout(tensor.dtype, order, tuple(lengths), expanded, step), shape + list(lengths.values())
 
 
-def values_like(tensor: torch.Tensor, *, is_weight: bool) -> str:
-    """Source for such values, with `{shape}`, `{last}` (the last size) and `{dtype}` left to fill."""
+def values_like(tensor: torch.Tensor, role: Literal["input", "parameter", "buffer"] = "input") -> str:
+    """Source for such values, with `{shape}`, `{last}` (the last size) and `{dtype}` left to fill.
+
+    A constant would hide a kernel that ignores the tensor. A parameter may stay one: the evaluator varies it.
+    """
     if tensor.is_meta or not tensor.numel() or tensor.is_complex():
-        return "torch.randn({shape}{dtype})" if tensor.is_floating_point() else "torch.zeros({shape}{dtype})"
+        return drawn_like(tensor)
     tensor = tensor.detach()
-    if tensor.dim() > 1 and min(tensor.shape[-2:]) > 1 and tensor.shape[-1] == tensor.shape[-2]:
-        corner = tensor[(0,) * (tensor.dim() - 2)].float()
-        above = torch.ones_like(corner).triu(1)
-        if torch.equal(corner, above):
-            return "torch.ones({shape}{dtype}).triu(1)"
-        if torch.equal(corner, 1 - above):
-            return "torch.ones({shape}{dtype}).tril()"
-        if torch.equal((corner <= _MASK_FILLER).float(), above) and not corner.tril().any():
-            return f"torch.full({{shape}}, {_number(corner.min().item(), 17)}{{dtype}}).triu(1)"
-    if tensor.dtype == torch.bool:
-        return f"(torch.rand({{shape}}) < {tensor.float().mean().item():.3g})"
-    if not tensor.is_floating_point():
-        return _integers(tensor)
-    sample = tensor.flatten()[:: tensor.numel() // _LARGEST_SAMPLE + 1].float()
-    low, high = (bound.item() for bound in sample.aminmax())
-    if low == high and (is_weight or not low):
+    if role == "parameter" and tensor.is_floating_point() and (tensor == tensor.flatten()[0]).all():
+        value = tensor.flatten()[0].item()
         known = {0.0: "torch.zeros({shape}{dtype})", 1.0: "torch.ones({shape}{dtype})"}
-        return known.get(low, f"torch.full({{shape}}, {_number(low, 7)}{{dtype}})")
+        return known.get(value, f"torch.full({{shape}}, {_number(value, 7)}{{dtype}})")
+    return _pattern(tensor) or drawn_like(tensor, may_be_mask=role == "input")
+
+
+def _pattern(tensor: torch.Tensor) -> str | None:
+    """A causal mask or a range of positions, if all of the tensor is one."""
+    if tensor.dim() > 1 and tensor.shape[-1] == tensor.shape[-2] > 1:
+        above = torch.ones(tensor.shape[-2:], dtype=torch.bool, device=tensor.device).triu(1)
+        filler = tensor[(0,) * (tensor.dim() - 1)][-1].item()
+        if filler == 0 and (tensor == ~above).all():
+            return "torch.ones({shape}{dtype}).tril()"
+        if filler == 1 and (tensor == above).all():
+            return "torch.ones({shape}{dtype}).triu(1)"
+        if filler <= _MASK_FILLER and (tensor == torch.where(above, tensor.min(), 0)).all():
+            return f"torch.full({{shape}}, {_number(filler, 17)}{{dtype}}).triu(1)"
+    counts = (
+        tensor.dim()
+        and tensor.shape[-1] > 1
+        and not (tensor.is_floating_point() or tensor.dtype == torch.bool)
+    )
+    if counts and (tensor == torch.arange(tensor.shape[-1], device=tensor.device)).all():
+        return "torch.arange({last}{dtype}).expand({shape}).contiguous()"
+    return None
+
+
+def drawn_like(tensor: torch.Tensor, may_be_mask: bool = True) -> str:
+    """As `values_like`, but random wherever that is safe."""
+    if tensor.is_meta or not tensor.numel() or tensor.is_complex():
+        is_whole = not (tensor.is_floating_point() or tensor.is_complex())
+        return "torch.zeros({shape}{dtype})" if is_whole else "torch.randn({shape}{dtype})"
+    tensor = tensor.detach()
+    if tensor.dtype == torch.bool:
+        return f"({_as_often_as(tensor)})"
+    if not tensor.is_floating_point():
+        return _integers(tensor, may_be_mask)
+    sample = tensor.flatten()[:: tensor.numel() // _LARGEST_SAMPLE + 1].float()
     masked = sample <= _MASK_FILLER
     if masked.any() and not sample[~masked].any():
-        where = f"torch.rand({{shape}}) < {masked.float().mean().item():.3g}"
-        return f"torch.zeros({{shape}}{{dtype}}).masked_fill({where}, {_number(low, 17)})"
+        filler = _number(sample.min().item(), 17)
+        return f"torch.zeros({{shape}}{{dtype}}).masked_fill({_as_often_as(masked)}, {filler})"
+    if may_be_mask and sample.numel() > 1 and sample.any() and ((sample == 0) | (sample == 1)).all():
+        return f"(({_as_often_as(sample)}).to({tensor.dtype}))"
     return _spread(sample[sample.isfinite()], tensor.dtype)
 
 
-def _integers(tensor: torch.Tensor) -> str:
+def _as_often_as(chosen: torch.Tensor) -> str:
+    """Never always or never: the batches that were seen may just have had no padding."""
+    return f"torch.rand({{shape}}) < {min(max(chosen.float().mean().item(), 0.1), 0.9):.3g}"
+
+
+def _integers(tensor: torch.Tensor, may_be_mask: bool) -> str:
     low, high = (int(bound.item()) for bound in tensor.aminmax())
-    if tensor.dim() and high and (tensor == torch.arange(tensor.shape[-1], device=tensor.device)).all():
-        return "torch.arange({last}{dtype}).expand({shape}).contiguous()"
-    return f"torch.randint({low}, {high + 1}, {{shape}}{{dtype}})"
+    if (
+        may_be_mask and low == high > 0 and tensor.numel() > 1
+    ):  # A mask of ones, or lengths that happen to be full.
+        low = min(1, high - 1)
+    return (
+        f"torch.randint({low}, {high + 1}, {{shape}}{{dtype}})"
+        if low or high
+        else "torch.zeros({shape}{dtype})"
+    )
 
 
 def _spread(sample: torch.Tensor, dtype: torch.dtype) -> str:
     if dtype.itemsize == 1:
         return f"torch.randn({{shape}}).to({dtype})"
-    if not sample.numel():
+    if not sample.any():
         return "torch.randn({shape}{dtype})"
     low, high, mean = sample.min().item(), sample.max().item(), sample.mean().item()
     # Values that were all positive stay so, for a logarithm or a root.

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
+from torch.nn.modules.batchnorm import _NormBase
 from torch.utils._pytree import tree_leaves
 
 from .describe import META, Outline, quick_recurrence
@@ -19,6 +20,7 @@ def interface(workloads: list[Workload]) -> Json:
     first = workloads[0].sketch
     calls = [_call(workload.sketch) for workload in workloads]
     writes_in_place = True in [call.pop("writes_in_place") for call in calls]
+    stores = sorted({name for call in calls for name in call.pop("stores")})
     # One that the reference gives no gradient counts too: the kernels owe it none.
     trained = [name for name, weight in first.model.named_parameters() if weight.requires_grad]
     return {
@@ -35,6 +37,7 @@ def interface(workloads: list[Workload]) -> Json:
         "calls": calls,
         "has_weights": any(True for _ in first.model.parameters()),
         "trained": trained if first.task.spec.plan else [],
+        "stores": stores,
         "writes_in_place": writes_in_place,
         "traceable": not writes_in_place and all(w.sketch.task.device == META for w in workloads),
     }
@@ -50,6 +53,7 @@ def _call(sketch: Outline) -> Json:
     state = [t for name, t in module_state(sketch.model).items() if not _is_statistic(name)]
     watched = tensors_in(leaves) + state
     versions = [tensor._version for tensor in watched]
+    before = _held(sketch.model)
     with blaming_the_task("Model.forward ran"), task.placing(), quick_recurrence():
         result = sketch.model(*args, **kwargs)
     return {
@@ -57,7 +61,33 @@ def _call(sketch: Outline) -> Json:
         "kwargs": {name: _tree(value, trained) for name, value in kwargs.items()},
         "result": _tree(result),
         "writes_in_place": versions != [tensor._version for tensor in watched],
+        "stores": [name for name, now in _held(sketch.model).items() if _changed(before.get(name), now)],
     }
+
+
+def _held(model: torch.nn.Module) -> dict[str, list[tuple[Any, int]]]:
+    """What is in each attribute and buffer, with the version of each tensor."""
+    internal = vars(torch.nn.Module())
+    return {
+        f"{path}.{name}".lstrip("."): [(leaf, getattr(leaf, "_version", 0)) for leaf in tree_leaves(value)]
+        for path, part in model.named_modules()
+        for name, value in (vars(part) | part._buffers).items()
+        if name not in internal and not _is_stock_state(part, name)
+    }
+
+
+def _is_stock_state(part: torch.nn.Module, name: str) -> bool:
+    is_norm = isinstance(part, _NormBase) and _is_statistic(name)
+    return is_norm or (isinstance(part, torch.nn.RNNBase) and name.startswith("_flat_weight"))
+
+
+def _changed(before: list[tuple[Any, int]] | None, now: list[tuple[Any, int]]) -> bool:
+    if before is None or len(before) != len(now):
+        return True
+    return any(
+        old_version != version or not (old is new or (type(old) in (int, float, str) and old == new))
+        for (old, old_version), (new, version) in zip(before, now, strict=True)
+    )
 
 
 def _is_statistic(name: str) -> bool:

@@ -12,9 +12,10 @@ from .tasks import DROPS_OUT, WEIGHT_SEED
 def randomise_constants(model: nn.Module) -> dict[str, float]:
     """Ones and zeros hide a kernel that ignores them. Returns each changed tensor's former value."""
     generator = torch.Generator().manual_seed(WEIGHT_SEED)
-    statistics = [(name, value) for name, value in model.named_buffers() if "running_" in name]
+    saved = model.state_dict()
+    buffers = [(name, value) for name, value in model.named_buffers() if name in saved]
     former = {}
-    for name, tensor in [*model.named_parameters(), *statistics]:
+    for name, tensor in [*model.named_parameters(), *buffers]:
         value = _constant_value(tensor)
         if value is not None:
             noise = torch.rand(tensor.shape, generator=generator) - 0.5

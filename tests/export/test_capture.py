@@ -176,7 +176,7 @@ def test_any_sliced_permuted_or_expanded_tensor_keeps_its_strides(data, shape):
     tensor = tensor.permute(data.draw(st.permutations(range(len(shape)))))
     tensor = tensor.expand([data.draw(st.sampled_from([1, 3])) if n == 1 else n for n in tensor.shape])
     layout, sizes = layout_of(tensor)
-    rebuilt = eval(tensor_source(values_like(tensor, is_weight=False), layout, list(map(str, sizes))))
+    rebuilt = eval(tensor_source(values_like(tensor), layout, list(map(str, sizes))))
     assert rebuilt.shape == tensor.shape
     assert all(
         a == b for a, b, n in zip(rebuilt.stride(), tensor.stride(), tensor.shape, strict=True) if n > 1
@@ -194,5 +194,43 @@ def test_any_sliced_permuted_or_expanded_tensor_keeps_its_strides(data, shape):
 )
 def test_masks_and_positions_keep_their_values(tensor):
     layout, sizes = layout_of(tensor)
-    rebuilt = eval(tensor_source(values_like(tensor, is_weight=False), layout, list(map(str, sizes))))
+    rebuilt = eval(tensor_source(values_like(tensor), layout, list(map(str, sizes))))
     assert rebuilt.dtype == tensor.dtype and torch.equal(rebuilt, tensor)
+
+
+class Masked(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("shift", torch.zeros(40))
+        self.register_buffer("scale", torch.ones(40), persistent=False)
+
+    def forward(self, x, mask):
+        return (x * self.scale + self.shift).masked_fill(mask == 0, 0)
+
+
+CAUSAL = torch.ones(2, 40, 40, dtype=torch.bool).tril()
+PADDED = CAUSAL & (torch.arange(40) < torch.tensor([40, 30])[:, None, None])
+
+
+@pytest.mark.parametrize(
+    "masks",
+    [
+        *([torch.ones(2, 40, 40, dtype=dtype)] for dtype in (torch.bool, torch.int64, torch.bfloat16)),
+        [torch.zeros(2, 40, 40, dtype=torch.bool)],
+        [PADDED.float()],
+        [PADDED],
+        [CAUSAL, PADDED],
+    ],
+)
+def test_values_that_only_happened_to_be_uniform_are_drawn(tmp_path, masks):
+    """Otherwise a kernel that ignores them would pass."""
+    layer = Masked()
+    with kcopilot.capture(layer, tmp_path / "task.py") as path:
+        for mask in masks:
+            layer(torch.zeros(2, 40, 40), mask)
+    task = load(path)
+    torch.manual_seed(0)
+    (x, mask), (_, again) = task.get_inputs(), task.get_inputs()
+    assert mask.dtype == masks[0].dtype and mask.unique().tolist() == [0, 1] and not torch.equal(mask, again)
+    rebuilt = task.Model(*task.get_init_inputs())
+    assert all(tensor.std() > 0.1 for tensor in (x, rebuilt.shift, rebuilt.scale))

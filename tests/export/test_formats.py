@@ -87,3 +87,15 @@ def test_a_bad_problem_gets_cause_and_remedy(tmp_path, make, words):
     with pytest.raises(UserError, match=words) as caught:
         load_task(str(make(tmp_path)))
     assert caught.value.remedy
+
+
+def test_a_size_in_quotes_is_a_number(tmp_path):
+    folder = problems.gpumode(tmp_path, benchmarks=[{"size": "16", "seed": 1}])
+    assert "\nsize = 16\n" in load_task(str(folder)).source
+
+
+def test_a_missing_value_is_blamed_on_the_place_that_lacks_it(tmp_path):
+    with pytest.raises(UserError, match=r"benchmarks\.0\.size is wrong: it cannot be None"):
+        load_task(str(problems.gpumode(tmp_path, benchmarks=[{"size": None}])))
+    with pytest.raises(UserError, match=r"definition\.json, the axis half has no value"):
+        load_task(str(problems.sol(tmp_path / "sol", axes={"half": {"type": "const"}})))

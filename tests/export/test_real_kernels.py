@@ -98,6 +98,27 @@ def test_a_buffer_is_refreshed_by_prepare_and_caught_without(tmp_path, on_gpu):
     assert not (tmp_path / "stale").exists()
 
 
+SHIFTED = """
+import torch
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("shift", torch.zeros(200))
+
+    def forward(self, a, b, out):
+        return (a + b + self.shift) / 2
+
+def get_init_inputs(): return []
+def get_inputs(): return [torch.randn(200) for _ in range(3)]
+"""
+
+
+def test_a_kernel_cannot_ignore_a_buffer_that_starts_as_zeros(tmp_path, on_gpu):
+    with pytest.raises(KcopilotError, match="is wrong"):
+        export_attempt(*finished(SHIFTED, AVERAGE), tmp_path)
+
+
 def test_submissions_are_judged_as_their_tools_would_run_them(tmp_path, on_gpu):
     problem = finished(load_task(str(problems.gpumode(tmp_path))), AVERAGE)
     assert export_attempt(*problem, tmp_path, form="gpumode").check.verdict == "correct"

@@ -1,6 +1,7 @@
 """GPU MODE's problem folders: `task.yml`, and a `reference.py` with `generate_input` and `ref_kernel`."""
 
 import ast
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -82,7 +83,12 @@ def _cases(cases: list[_Case], generate: ast.FunctionDef, path: Path) -> list[di
             raise UserError(f"In {path}, {key!r} cannot be an argument of generate_input.", "Rename it.")
         if key not in defaults and any(key not in case for case in cases):
             raise UserError(f"In {path}, some cases give {key} and others do not.", "Give it in each.")
-    return [{key: case.get(key, defaults.get(key)) for key in keys} for case in cases]
+    return [{key: _unquoted(case.get(key, defaults.get(key))) for key in keys} for case in cases]
+
+
+def _unquoted(value: Any) -> Any:
+    """GPU MODE passes cases on as text, so a number in quotes is a number there."""
+    return int(value) if isinstance(value, str) and re.fullmatch(r"[+-]?[0-9]{1,18}", value) else value
 
 
 def _unpacked(kernel: ast.FunctionDef) -> list[str]:

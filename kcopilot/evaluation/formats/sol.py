@@ -66,6 +66,10 @@ def read(path: Path) -> Task:
     for name in [*definition.axes, *definition.inputs]:
         if not writing.is_name(name) or name == "run":
             raise UserError(f"In {path}, {name!r} cannot name an axis or an input.", "Rename it.")
+    for name, axis in definition.axes.items():
+        field = {"const": "value", "expr": "expression", "var": "type"}[axis.type]
+        if getattr(axis, field) in (None, ""):
+            raise UserError(f"In {path}, the axis {name} has no {field}.", "Give it one.")
     cases, kinds, is_trace = _cases(definition, path)
     formulas = {name: axis.expression or "" for name, axis in definition.axes.items() if axis.type == "expr"}
     names = writing.free_names([*cases[0], *formulas], code)

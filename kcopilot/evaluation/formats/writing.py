@@ -26,8 +26,11 @@ def validated(shape: type[Shape], data: Any, where: str) -> Shape:
         return shape.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "the top level"
-        raise UserError(f"In {where}, {place} is wrong: {first['msg']}.", "Correct it.") from None
+        path, fault = first["loc"], first["msg"]
+        if first["type"].startswith("bool") and path[-1] == "bool":  # Only the first of several types.
+            path, fault = path[:-1], f"it cannot be {first['input']!r:.80}"
+        place = ".".join(map(str, path)) or "the top level"
+        raise UserError(f"In {where}, {place} is wrong: {fault}.", "Correct it.") from None
 
 
 def parsed(source: str, where: str) -> ast.Module:
