@@ -1,6 +1,7 @@
 """Copies a layer's methods into a task, with the imports, constants and functions that they use."""
 
 import ast
+import enum
 import functools
 import inspect
 import logging
@@ -79,6 +80,8 @@ class Code:
         if type(value) is dict:
             pairs = [(literal(key), self.expression(item, size, depth)) for key, item in value.items()]
             return None if not all(map(all, pairs)) else "{" + ", ".join(map("%s: %s".__mod__, pairs)) + "}"
+        if isinstance(value, enum.Enum):
+            return f"{self.reference(type(value))}[{literal(value.name)}]"
         if isinstance(value, torch.device):
             return 'torch.device("cuda")'
         if isinstance(value, functools.partial):

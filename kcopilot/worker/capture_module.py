@@ -1,5 +1,6 @@
 """Writes classes that rebuild a layer. Its constructor's arguments are gone, so they set what it holds."""
 
+import functools
 import inspect
 import keyword
 import re
@@ -39,7 +40,7 @@ def _summary(module: nn.Module) -> Any:
         {name: value for name, value in _attributes(part).items() if not name.startswith("_")}
         for part in module.modules()
     ]
-    return settings, {name: (tensor.shape, tensor.dtype) for name, tensor in module.state_dict().items()}
+    return settings, {name: (t.shape, t.dtype, t.is_contiguous()) for name, t in module.state_dict().items()}
 
 
 class Rebuilder:
@@ -87,6 +88,7 @@ class Rebuilder:
                             break
 
     def _member(self, name: str, member: Any) -> str:
+        member = member.func if isinstance(member, functools.cached_property) else member
         function = member.fget if isinstance(member, property) else getattr(member, "__func__", member)
         if inspect.isfunction(function):
             source = self._code.copy(function)
@@ -164,12 +166,20 @@ class Rebuilder:
             if members and "super()" in "".join(self._methods[kind].values()):
                 base, members = self._define(f"{wish}Base", base, list(members.values())), {}
             members |= self._methods[kind]
-        body = self._contents(module, "".join(members.values()), everything=stock is not nn.Module)
+        # A recurrent layer has private state that only its own constructor can make.
+        if (
+            type(module) is stock
+            and issubclass(stock, nn.RNNBase)
+            and (call := self._constructor_call(module))
+        ):
+            body = [f"super().__init__({call.partition('(')[2]}"]
+        else:
+            body = ["super().__init__()" if stock is nn.Module else "nn.Module.__init__(self)"]
+            body += self._contents(module, "".join(members.values()), everything=stock is not nn.Module)
         words = set(re.findall(r"(?<![\w.\"])\w+\b(?!=)", "\n".join(body)))
         arguments = [name for name in self._sizes.values if name in words]
-        start = "super().__init__()" if stock is nn.Module else "nn.Module.__init__(self)"
         constructor = wrapped("def __init__(", ["self", *arguments], "):", 0)
-        constructor += "\n" + textwrap.indent("\n".join([start, *body]), "    ")
+        constructor += "\n" + textwrap.indent("\n".join(body), "    ")
         if module is self._root and "forward" not in members:
             members["forward"] = _forwarding(module)
         return self._define(wish, base, [constructor, *members.values()], module is self._root), arguments
@@ -203,8 +213,7 @@ class Rebuilder:
         return lines + [_assignment(name, self._child(child)) for name, child in module._modules.items()]
 
     def _tensor(self, tensor: torch.Tensor) -> str:
-        layout_of(tensor)
-        dense = Layout(tensor.dtype, tuple(range(tensor.dim())), (), (), 1)
+        dense = Layout(tensor.dtype, layout_of(tensor)[0].order, (), (), 1)
         values = values_like(tensor, "parameter" if isinstance(tensor, nn.Parameter) else "buffer")
         return tensor_source(values, dense, list(map(self._size, tensor.shape)))
 

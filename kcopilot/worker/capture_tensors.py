@@ -69,6 +69,9 @@ def values_like(tensor: torch.Tensor, role: Literal["input", "parameter", "buffe
 
 def _pattern(tensor: torch.Tensor) -> str | None:
     """A causal mask or a range of positions, if all of the tensor is one."""
+    layout, _ = layout_of(tensor)
+    if layout.step != 1 or list(layout.order) != sorted(layout.order):
+        return None  # It would be built along other axes.
     if tensor.dim() > 1 and tensor.shape[-1] == tensor.shape[-2] > 1:
         above = torch.ones(tensor.shape[-2:], dtype=torch.bool, device=tensor.device).triu(1)
         filler = tensor[(0,) * (tensor.dim() - 1)][-1].item()

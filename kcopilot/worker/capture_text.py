@@ -20,6 +20,8 @@ def identifier(text: str) -> str:
 
 def literal(value: Any) -> str | None:
     """Source for a plain value, or None if it is not one."""
+    if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:  # As from 1 / np.sqrt(width).
+        value = value.item()
     if type(value) is float and not math.isfinite(value):
         return f'float("{value}")'
     if type(value) is str and re.fullmatch(r"[\w .-]*", value, re.ASCII):

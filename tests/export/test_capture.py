@@ -219,6 +219,7 @@ PADDED = CAUSAL & (torch.arange(40) < torch.tensor([40, 30])[:, None, None])
         [torch.zeros(2, 40, 40, dtype=torch.bool)],
         [PADDED.float()],
         [PADDED],
+        [CAUSAL.mT],
         [CAUSAL, PADDED],
     ],
 )

@@ -1,10 +1,13 @@
 """Which layers an export takes for its own, and what it does beside other tools and exports."""
 
 import copy
+import enum
+import functools
 import pickle
 import sys
 import types
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -92,6 +95,43 @@ def test_code_that_was_edited_since_the_capture_is_not_swapped(fast, monkeypatch
     monkeypatch.setattr(owner, name, value)
     with pytest.raises(ValueError, match=f"{blamed} is not as it was verified"):
         fast.swap(Mine())
+
+
+class Mode(enum.Enum):
+    ADD, SUBTRACT = 1, 2
+
+
+class Unusual(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.mode, self.scale = Mode.SUBTRACT, 1 / np.sqrt(3)
+
+    @functools.cached_property
+    def shift(self):
+        return 2.0
+
+    def forward(self, x):
+        return x * self.scale + (self.shift if self.mode is Mode.ADD else -self.shift)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "layer", "x"),
+    [
+        ("unusual", Unusual(), X),
+        ("recurrent", nn.GRU(4, 16, num_layers=2), X),
+        (
+            "channels_last",
+            nn.Sequential(nn.Conv2d(2, 3, 2)).to(memory_format=torch.channels_last),
+            X.view(1, 2, 2, 3),
+        ),
+    ],
+)
+def test_a_captured_layer_is_the_one_that_its_export_serves(tmp_path, name, layer, x):
+    expected = layer.eval().requires_grad_(False)(x)
+    exported(tmp_path, name, layer, x).swap(layer)
+    torch.testing.assert_close(layer(x), expected)
+    assert type(getattr(layer, "scale", 1.0)) is float
 
 
 class Reversed(nn.Bilinear):
