@@ -42,7 +42,7 @@ _OTHER_STAGES = {
     "remeasure": "timing #{} again, as it may be the best",
     "sweep": "sweeping the launch parameters of #{}",
     "assembly": "compiling #{} to PTX and SASS",
-    "reconnecting": "the connection to the worker dropped: reconnecting",
+    "reconnecting": "the connection dropped: reconnecting",
     "ncu": "running Nsight Compute on #{}",
     "baseline": "comparing #{} with the baselines once more",
 }
@@ -187,11 +187,15 @@ def _status(snapshot: Snapshot) -> Block:
     label = badge("CONFIRM" if waits else phase.upper(), _COLOURS.get(phase, WARN))
     steps = f"step {len(history.steps)}/{history.session.options.steps}"
     elsewhere = ("run by another process", MUTED) if snapshot.driven_elsewhere else None
-    doing = _activity(snapshot) if snapshot.busy else _outcome(snapshot)
-    return paragraph(joined([steps, figures.cost(history), elsewhere, doing]), lead=label + " ")
+    facts = [steps, figures.cost(history), elsewhere]
+    if not snapshot.busy:
+        return paragraph(joined([*facts, _outcome(snapshot)]), lead=label + " ")
+    # Always one row, or the panes would jump with every stage.
+    choices = [line(label, " ", joined([*facts, _activity(snapshot, terse)])) for terse in (False, True)]
+    return lambda width: [first_that_fits(width, *choices)]
 
 
-def _activity(snapshot: Snapshot) -> Content:
+def _activity(snapshot: Snapshot, terse: bool) -> Content:
     stage, draft = snapshot.stage, snapshot.draft
     spinner = _SPINNER[int(time.monotonic() / _FRAME_SECONDS) % len(_SPINNER)]
     seconds = int(time.time() - stage.at) if stage else 0
@@ -204,8 +208,8 @@ def _activity(snapshot: Snapshot) -> Content:
     if draft and draft.call.plan.role in CRITICS:
         return line((f"{spinner} ", ACCENT), "reviewing the last steps")
     now = _PIPELINE.index(stage.text) if stage else int(snapshot.history.unjudged is not None)
-    done = [line(("✓ ", GOOD), name) for name in _PIPELINE[:now]]
-    ahead = [(name, MUTED) for name in _PIPELINE[now + 1 :]]
+    done = [] if terse else [line(("✓ ", GOOD), name) for name in _PIPELINE[:now]]
+    ahead = [] if terse else [(name, MUTED) for name in _PIPELINE[now + 1 :]]
     return line(joined([*done, (f"{spinner} {_PIPELINE[now]}", f"bold {ACCENT}"), *ahead], " › "), elapsed)
 
 

@@ -144,7 +144,7 @@ async def test_a_dropped_connection_is_shown_and_a_pasted_escape_stays_text(lab,
     monkeypatch.setattr(helpers._Evaluator, "evaluate", dropping)
     made = lab(Rig(gate=threading.Semaphore(0)), steps=1)
     async with watching(made) as user:
-        await user.sees("the connection to the worker dropped")
+        await user.sees("the connection dropped")
         await user.press("i")
         await user.until(lambda: hasattr(user.app.focused, "value"))
         user.app.post_message(events.Paste(HOSTILE))
