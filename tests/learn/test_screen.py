@@ -16,7 +16,7 @@ from tests.learn.helpers import Judge, lesson_named, rewrite, studying, teachers
 from tests.tui.helpers import HOSTILE, HOSTILE_ON_SCREEN, NARROW, WIDE
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
-SCROLLBARS = dict.fromkeys(map(ord, "▁▂▃▄▅▆▇"), " ")
+SCROLLBARS = dict.fromkeys(map(ord, "▐▁▂▃▄▅▆▇"), " ")
 
 
 async def looks_like(learner, name):
