@@ -95,5 +95,8 @@ class Baseline:
         try:
             yield
         except Rejection as rejection:
-            self.failure = f"torch.compile gave no baseline: {rejection.message.partition(chr(10))[0][:200]}"
+            why = rejection.message.partition("\n")[0][:200]
+            if not rejection.log:  # It raised nothing, so only its last words can say what happened.
+                why = f"{why} {' '.join(self.runner.output()[-300:].split())}".strip()
+            self.failure = f"torch.compile gave no baseline: {why}"
             self.runner.stop()

@@ -11,6 +11,7 @@ from .tolerance import Tolerance
 from .trials import OWN, Trial
 
 _REMEMBERED = 256
+_FEW_ROWS = 0.02
 _KINKS = ("threshold_backward", "leaky_relu_backward", "hardtanh_backward", "max_pool", "sgn")
 
 
@@ -58,6 +59,11 @@ class GradientCheck:
             )
         if dtype.itemsize < 4 and self._has_kink:
             hint += " What goes into a ReLU or a maximum must be rounded as in the reference, or not at all."
+        elif self._has_kink and comparison.wrong < _FEW_ROWS * comparison.seen:
+            hint += (
+                " If only a few rows differ, a sum in another order may have put one value on the other side "
+                "of a ReLU or a maximum. Then compute what goes into it with the reference's library call."
+            )
         return hint
 
     def _precise_outputs(self) -> list[torch.Tensor]:

@@ -15,6 +15,7 @@ from kcopilot.worker.passes import run_pass
 from kcopilot.worker.protocol import TaskError
 from kcopilot.worker.reference import Reference, WideReference
 from kcopilot.worker.tasks import tensors_in
+from kcopilot.worker.tolerance import Tolerance
 from kcopilot.worker.trials import OWN, Trial
 from tests.worker.helpers import CPU, task
 
@@ -143,3 +144,14 @@ def test_a_compiled_reference_gives_the_same_gradients_by_name():
     inputs = reference.draw(OWN, 0)
     compiled = torch.compile(reference.model, backend="aot_eager")
     torch.testing.assert_close(run_pass(reference.task, compiled, inputs), reference.run(inputs, 0))
+
+
+@pytest.mark.parametrize(
+    ("operator", "wrong", "is_suspected"),
+    [("threshold_backward", 64, True), ("threshold_backward", 4096, False), ("sigmoid_backward", 64, False)],
+)
+def test_a_kink_is_suspected_only_where_there_is_one_and_few_rows_differ(operator, wrong, is_suspected):
+    comparison, expected = Comparison((128, 64), Tolerance(1e-5, 1e-5)), torch.ones(128 * 64)
+    comparison.add(expected + (torch.arange(len(expected)) < wrong), expected, 0)
+    hint = GradientCheck(None, [operator]).hint(1, torch.float32, comparison)
+    assert ("other side of a ReLU" in hint) == is_suspected
