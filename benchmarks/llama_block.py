@@ -153,7 +153,9 @@ def time(folder, options):
     block = llama().model.layers[0]
     for name, attribute in LAYERS.items():
         eager, race = getattr(block, attribute), importlib.import_module(f"benchmark_fast_{name}").race
-        importlib.import_module(f"fast_{name}").swap(exported := copy.deepcopy(eager))
+        package = importlib.import_module(f"fast_{name}")
+        warnings.simplefilter("error", package.FallbackWarning)
+        package.swap(exported := copy.deepcopy(eager))
         for length in LENGTHS:
             torch.compiler.reset()
             layers = {"exported": exported, "eager": eager}

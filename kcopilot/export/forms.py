@@ -6,6 +6,7 @@ their range, as the evaluator's nearby shape does. Those that keep a distance or
 
 import itertools
 import keyword
+import re
 from dataclasses import dataclass, field
 
 from kcopilot.core.errors import UserError
@@ -27,9 +28,11 @@ class Form:
 
 
 class Forms:
-    def __init__(self, interface: Interface) -> None:
+    def __init__(self, interface: Interface, source: str) -> None:
         self.imports: dict[str, tuple[str, str]] = {}
         """The classes of results, by the name that the source uses."""
+        self.replays_graphs = bool(re.search(r"CUDAGraph|make_graphed_callables|reduce-overhead", source))
+        """Such kernels keep a graph and its memory for each size, so only the workloads' own are let in."""
         self._parameters = _parameters(interface)
         groups: dict[str, list[tuple[Form, dict[str, float]]]] = {}
         for call in interface.calls:
@@ -38,7 +41,7 @@ class Forms:
         self.forms = [group[0][0] for group in groups.values()]
         for form, group in zip(self.forms, groups.values(), strict=True):
             columns = {name: [numbers[name] for _, numbers in group] for name in group[0][1]}
-            form.size_conditions = _size_conditions(columns, form.floats)
+            form.size_conditions = _size_conditions(columns, form.floats, self.replays_graphs)
 
     @property
     def signature(self) -> str:
@@ -148,15 +151,16 @@ def _argument(value: Value, name: str, form: Form, numbers: dict[str, float]) ->
     return value.holding([_argument(item, f"{name}[{key!r}]", form, numbers) for key, item in parts])
 
 
-def _size_conditions(columns: dict[str, list[float]], floats: list[str]) -> list[str]:
+def _size_conditions(columns: dict[str, list[float]], floats: list[str], exact: bool) -> list[str]:
     conditions, free = [], dict[str, list[float]]()
     for name, values in columns.items():
         if len(set(values)) == 1:
             conditions.append(f"{name} == {literal(values[0])}")
         elif name in floats:
-            conditions.append(f"{name} in ({', '.join(map(literal, sorted(set(values))))})")
+            conditions.append(_among(name, values))
         else:
-            conditions.append(_tie(name, values, free) or f"{min(values)} <= {name} <= {max(values)}")
+            allowed = _among(name, values) if exact else f"{min(values)} <= {name} <= {max(values)}"
+            conditions.append(_tie(name, values, free) or allowed)
             free[name] = values
     return conditions
 
@@ -176,8 +180,12 @@ def _tie(name: str, values: list[float], earlier: dict[str, list[float]]) -> str
             if all(products) and values == [values[0] // products[0] * product for product in products]:
                 return f"{name} == {values[0] // products[0]} * {first} * {second}"
         # Nothing explains it, so only what was seen will do.
-        return f"{name} in ({', '.join(map(str, sorted(set(values))))})"
+        return _among(name, values)
     return None
+
+
+def _among(name: str, values: list[float]) -> str:
+    return f"{name} in ({', '.join(map(literal, sorted(set(values))))})"
 
 
 def _unsupported(what: str) -> UserError:

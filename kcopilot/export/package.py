@@ -46,7 +46,7 @@ def write_package(
             f"The task's forward changes self.{interface.stores[0]}, and no kernel is checked for that.",
             "Have it return the value instead, or capture a layer inside it.",
         )
-    forms = Forms(interface)
+    forms = Forms(interface, source)
     values: dict[str, Any] = {
         "package": package,
         "judge": judge,
@@ -60,7 +60,7 @@ def write_package(
         "uses_triton": "triton" in source,
         "interpretable": not re.search(r"libdevice|inline_asm|__global__", source),
         "uses_nvrtc": "_compile_kernel" in source,
-        "replays_graphs": bool(re.search(r"CUDAGraph|make_graphed_callables|reduce-overhead", source)),
+        "replays_graphs": forms.replays_graphs,
         "alignment": 16 if "__global__" in source else 1,
         "workloads": {w.name: _tuples(w.sizes) for w in spec.workloads} or {"default": {}},
         "import_paths": [os.path.relpath(path, folder) for path in project_folders(task, source)],

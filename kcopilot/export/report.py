@@ -51,7 +51,7 @@ def write_report(
         judge=session.options.judge,
         spec=spec,
         interface=interface,
-        forms=Forms(interface).forms,
+        forms=Forms(interface, attempt.source).forms,
         lineage=lineage,
         check=check,
         judged=check if check.verdict.matches_reference else attempt.evaluation,

@@ -64,7 +64,7 @@ class Calls:
         functions = [f"def get_inputs():\n{wrapped('return [', sources[: self.positional], ']', 1)}"]
         if keywords := [f"{literal(name)}: {arguments[name]}" for name in list(arguments)[self.positional :]]:
             functions.append(f"def get_keyword_inputs():\n{wrapped('return {', keywords, '}', 1)}")
-        lines = []
+        lines: list[str] = []
         for row in sorted(range(len(rows)), key=rows.__getitem__):
             own = {name: column[row] for column, name in writer.named.items() if len(set(column)) > 1}
             overrides = ", ".join(f'"{name}": {value!r}' for name, value in own.items())
@@ -202,7 +202,7 @@ def _form(value: Any, name: str, numbers: list[int | float], tensors: list[torch
         return torch.Tensor, layout
     if type(value) in (int, float) and math.isfinite(value):
         numbers.append(value)
-        return type(value), None
+        return (int if type(value) is int else float), None
     if isinstance(value, tuple | list) and not hasattr(value, "_fields"):
         kind = list if isinstance(value, list) else tuple
         return kind, tuple(_form(item, name, numbers, tensors) for item in value)

@@ -251,3 +251,11 @@ def test_nvrtc_finds_headers_without_a_toolkit(tmp_path, monkeypatch):
     with torch.no_grad():
         fast.Model()(X)
     assert (tmp_path / cpp_extension.CUDA_HOME / "include" / "cuda_fp16.h").exists()
+
+
+@torch.no_grad()
+def test_kernels_that_keep_a_graph_for_each_size_get_only_the_workloads(tmp_path):
+    task, kernel = ((DATA / f"gate_{part}.py").read_text() for part in ("task", "kernel"))
+    fast = imported(tmp_path, "graphed", task, f"{kernel}# CUDAGraph")
+    reasons = [fast.why_not(fast.Model(16), torch.ones(n, 16), torch.ones(n, 1), 2 * n) for n in (4, 7, 12)]
+    assert [reason is None for reason in reasons] == [True, False, True]
