@@ -41,7 +41,12 @@ def task_facts(spec: TaskSpec, gpu: Gpu) -> Facts:
         op for op in everything if op.sources and op.weighted and not op.live and op.result_size() > 1
     ]
     facts["weight_only_ops"] = len(weight_only)
-    return facts | _census(live) | _patterns(live) | _row_facts(live, gpu) | _gemm_facts(live, gpu)
+    facts |= _census(live)
+    if spec.backward_graph:
+        # The gradient of a broadcast weight is a sum, even where the forward pass has none.
+        sums = sum(op.kind == "reduction" for op in operators(spec.backward_graph))
+        facts["reductions"] = max(int(facts["reductions"]), sums)
+    return facts | _patterns(live) | _row_facts(live, gpu) | _gemm_facts(live, gpu)
 
 
 def _census(live: list[Operator]) -> Facts:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from kcopilot.analysis.graph_features import task_facts
 from kcopilot.core.evaluation import Verdict
 from kcopilot.core.task import JudgeOptions
 from kcopilot.evaluation.evaluator import Evaluator
@@ -67,6 +68,11 @@ def test_gradients_match(bench, case):
     _, draft = fused(bench, task)
     bench.check_backward(task, draft, OTHER)
     assert kernels in (None, kernels_in(draft)), draft.source
+
+
+def test_the_sum_in_a_weights_gradient_opens_the_gate_of_its_draft(bench):
+    spec, draft = fused(bench, task_of("(x * self.w).sigmoid()", init=WEIGHT, **TOKENS))
+    assert draft.skill == "fuse-reduction" and task_facts(spec, H100)["reductions"] == 1
 
 
 def test_a_maximum_finds_its_element_again_in_half_precision(bench):
