@@ -93,6 +93,10 @@ def test_an_axis_that_is_one_only_in_the_trace_is_never_taken_to_stay_one(bench)
     spec = with_workloads(bench, task, {"A": 1}, {"A": 64})
     assert drafts(task, spec, H100, None) == []
     assert "size one" in why_nothing(spec, task)
+    general = spec.model_copy(update={"general_graph": bench.spec(task, sizes={"A": 64}).graph})
+    [draft] = drafts(task, general, H100, None)
+    for rows in (1, 3):
+        bench.check(task, draft, {"A": rows, "B": 20})
 
 
 def test_text_from_the_task_stays_text(bench):
