@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, Protocol, Self, TypeVar
+from typing import Any, Literal
 
 from kcopilot.proposers.builtin.sizes import Shape, Size, product
 
@@ -270,27 +269,6 @@ def values_in(argument: Any) -> list[Value]:
     if isinstance(argument, list):
         return [value for item in argument for value in values_in(item)]
     return [argument] if isinstance(argument, Value) else []
-
-
-class _Node(Protocol):
-    @property
-    def operands(self) -> tuple[Self, ...]: ...
-
-
-_N = TypeVar("_N", bound=_Node)
-
-
-def in_order(roots: Iterable[_N]) -> list[_N]:
-    """Everything that the roots depend on, each after its operands."""
-    found: dict[_N, None] = {}
-    stack = [(root, False) for root in reversed(list(roots))]
-    while stack:
-        node, is_ready = stack.pop()
-        if is_ready:
-            found[node] = None
-        elif node not in found:
-            stack += [(node, True), *((operand, False) for operand in reversed(node.operands))]
-    return list(found)
 
 
 def beneath_views(value: Value) -> Value:

@@ -10,6 +10,7 @@ from kcopilot.proposers.builtin.fusion.fuser import Fuser, Storage
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.fusion.merging import Step, merged, tensors_read
 from kcopilot.proposers.builtin.lowering import Program
+from kcopilot.proposers.builtin.ordering import in_order
 from kcopilot.proposers.builtin.sizes import Dimension, Size
 from kcopilot.proposers.builtin.tuning import can_sum_rows, first_splits
 from kcopilot.proposers.builtin.unsupported import Unsupported
@@ -19,7 +20,6 @@ from kcopilot.proposers.builtin.values import (
     Reduce,
     Value,
     beneath_views,
-    in_order,
     needs_kernel,
 )
 

@@ -8,7 +8,8 @@ from kcopilot.proposers.builtin.fusion.axes import extent
 from kcopilot.proposers.builtin.fusion.expressions import MustStore
 from kcopilot.proposers.builtin.fusion.fuser import Fuser, Storage
 from kcopilot.proposers.builtin.fusion.kernel import Dot, Kernel
-from kcopilot.proposers.builtin.values import Outcome, Product, Value, in_order
+from kcopilot.proposers.builtin.ordering import in_order
+from kcopilot.proposers.builtin.values import Outcome, Product, Value
 
 _WIDEST_REDUCTION = 256
 """A reduction needs all of its columns in one tile."""

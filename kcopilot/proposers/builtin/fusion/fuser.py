@@ -21,6 +21,7 @@ from kcopilot.proposers.builtin.fusion.axes import (
 from kcopilot.proposers.builtin.fusion.expressions import Expressions, MustStore
 from kcopilot.proposers.builtin.fusion.kernel import Down, Expression, Fold, Kernel, Running, Store
 from kcopilot.proposers.builtin.fusion.tiles import arranged
+from kcopilot.proposers.builtin.ordering import in_order
 from kcopilot.proposers.builtin.sizes import ONE, ZERO, Equalities, Shape, Size, matching_runs, total
 from kcopilot.proposers.builtin.unsupported import Unsupported
 from kcopilot.proposers.builtin.values import Product, Reduce, Value
@@ -239,7 +240,7 @@ class Fuser:
         if value in self._storage.partials and not is_own:
             source, dimensions, index = self._storage.partials[value], (len(index),), (*index, Whole())
         kept = whole_axes(index)
-        is_foreign = self._product and self._product not in values.in_order([source])
+        is_foreign = self._product and self._product not in in_order([source])
         if kept is None or is_foreign or (self._is_partial and not is_own):
             raise MustStore(self._outermost_of_the_size_of(value))
         if not self._columns:

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kcopilot.proposers.builtin.fusion.axes import Axis, Term, extent
+from kcopilot.proposers.builtin.ordering import in_order
 from kcopilot.proposers.builtin.sizes import Shape, Size
 from kcopilot.proposers.builtin.tuning import REGISTER_TILE
-from kcopilot.proposers.builtin.values import Kind, Number, Reduce, Value, in_order
+from kcopilot.proposers.builtin.values import Kind, Number, Reduce, Value
 
 
 @dataclass(eq=False, frozen=True)

@@ -9,6 +9,7 @@ from kcopilot.core.task import Graph, Node, TensorSpec
 from kcopilot.proposers.builtin.lowering import (
     library,
     norms,
+    pieces,
     pointwise,
     products,
     reductions,
@@ -24,6 +25,7 @@ from kcopilot.proposers.builtin.lowering.builder import (
     nodes_in,
     own_shape,
 )
+from kcopilot.proposers.builtin.ordering import in_order
 from kcopilot.proposers.builtin.sizes import Equalities
 from kcopilot.proposers.builtin.source.arguments import Argument, Arguments
 from kcopilot.proposers.builtin.source.constants import Constants
@@ -41,12 +43,11 @@ from kcopilot.proposers.builtin.values import (
     Value,
     Weight,
     beneath_views,
-    in_order,
     needs_kernel,
     values_in,
 )
 
-_FUSABLE = Rules(pointwise.RULES | reductions.RULES | norms.RULES | views.RULES | windows.RULES)
+_FUSABLE = Rules(pointwise.RULES | reductions.RULES | norms.RULES | pieces.RULES | windows.RULES)
 _ARITHMETIC = Rules(_FUSABLE | products.RULES)
 _PLAIN_NAMES = {"to_copy": "cast", "mm": "matmul", "addmm": "linear"}
 _LONGEST_CHAIN = 40

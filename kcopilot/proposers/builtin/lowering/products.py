@@ -3,7 +3,8 @@
 import math
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Rules
-from kcopilot.proposers.builtin.lowering.views import padded, permute
+from kcopilot.proposers.builtin.lowering.pieces import padded
+from kcopilot.proposers.builtin.lowering.views import permute
 from kcopilot.proposers.builtin.sizes import ONE, Size, divided_up, named, product
 from kcopilot.proposers.builtin.tuning import SHORTEST_SIDE
 from kcopilot.proposers.builtin.values import (

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, Convolved, LeaveToLibrary, Rules
-from kcopilot.proposers.builtin.lowering.views import along, padded, permute
+from kcopilot.proposers.builtin.lowering.pieces import padded
+from kcopilot.proposers.builtin.lowering.views import along, permute
 from kcopilot.proposers.builtin.sizes import ONE, Setting, Size, named, product, total
 from kcopilot.proposers.builtin.values import (
     WORKING,

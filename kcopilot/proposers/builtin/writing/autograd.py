@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from kcopilot.proposers.builtin.fusion import Step
 from kcopilot.proposers.builtin.lowering import Program
+from kcopilot.proposers.builtin.ordering import in_order
 from kcopilot.proposers.builtin.source.reference import Reference
-from kcopilot.proposers.builtin.values import KINDS, Value, in_order, values_in
+from kcopilot.proposers.builtin.values import KINDS, Value, values_in
 from kcopilot.proposers.builtin.writing.host import Host
 from kcopilot.proposers.builtin.writing.text import Names, call, indented
 

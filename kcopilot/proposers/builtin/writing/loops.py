@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from kcopilot.proposers.builtin.functions import FUNCTIONS, REDUCTIONS
 from kcopilot.proposers.builtin.fusion.axes import extent
 from kcopilot.proposers.builtin.fusion.kernel import Dot, Expression, Taps
-from kcopilot.proposers.builtin.values import in_order
+from kcopilot.proposers.builtin.ordering import in_order
 from kcopilot.proposers.builtin.writing.statements import Statements
 from kcopilot.proposers.builtin.writing.text import literal
 

@@ -2,12 +2,12 @@
 
 import math
 from collections import ChainMap, Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from kcopilot.proposers.builtin.functions import FUNCTIONS, Function
-from kcopilot.proposers.builtin.fusion.axes import Axis, Term, extent
+from kcopilot.proposers.builtin.fusion.axes import Axis, extent
 from kcopilot.proposers.builtin.fusion.kernel import (
     Apply,
     Expression,
@@ -20,6 +20,7 @@ from kcopilot.proposers.builtin.fusion.kernel import (
 )
 from kcopilot.proposers.builtin.sizes import ONE, Size
 from kcopilot.proposers.builtin.values import Kind, Number
+from kcopilot.proposers.builtin.writing.layout import Run, axes_of, needs_turning, runs_in
 from kcopilot.proposers.builtin.writing.signature import Signature
 from kcopilot.proposers.builtin.writing.text import INDENT, assignment, call, literal, tidy
 
@@ -30,9 +31,6 @@ _LONGEST_INLINE = 32
 _LONGEST_ADDRESS = 70
 _FLOAT32_RANGE = (2.0**-126, (2 - 2.0**-23) * 2.0**127)
 
-_Run = tuple[Axis, ...]
-"""Neighbouring axes that one tensor lays out contiguously, so that a single index serves them all."""
-
 
 class Statements:
     def __init__(self, kernel: Kernel, cache_hints: bool) -> None:
@@ -41,7 +39,7 @@ class Statements:
         self.will_reread = False
         """Whether a later sweep loads the current columns again."""
         self._kernel, self._cache_hints, self._depth = kernel, cache_hints, 1
-        self._in_scope: ChainMap[Expression | _Run | tuple[Offset, str], str] = ChainMap()
+        self._in_scope: ChainMap[Expression | Run | tuple[Offset, str], str] = ChainMap()
         self._rests: dict[Offset, Offset] = {}
         self._groups = {
             kernel.batch: "batch",
@@ -50,7 +48,7 @@ class Statements:
             **({kernel.columns: "cols"} if kernel.columns else {}),
         }
         """The flat index over each group of axes."""
-        self._names: dict[Expression | _Run, str] = {}
+        self._names: dict[Expression | Run, str] = {}
         self._uses = Counter(item for store in kernel.stores for item in (store.value, store.offset))
         for expression in kernel.expressions:
             template = FUNCTIONS[expression.function].template if isinstance(expression, Apply) else ""
@@ -67,7 +65,7 @@ class Statements:
         yield
         self._in_scope, self._depth = self._in_scope.parents, self._depth - 1
 
-    def name(self, expression: Expression | _Run, suggestion: str) -> str:
+    def name(self, expression: Expression | Run, suggestion: str) -> str:
         """The same in every block."""
         if expression not in self._names:
             self._names[expression] = self.signature.names.fresh(suggestion)
@@ -135,7 +133,7 @@ class Statements:
         mask = " & ".join(self._masks(store.offset) or self._masks(None))
         pointer = self._pointer(self.signature.pointers[store.tensor], offset)
         if (
-            self._needs_turning(store.offset)
+            needs_turning(self._kernel, store.offset)
             and not store.value.axes.isdisjoint(self._kernel.rows)
             and self._kernel.spans_columns(store.value)
         ):
@@ -148,7 +146,7 @@ class Statements:
     def _load(self, load: Load) -> str:
         guards = [f"({self.code(guard)})" for guard in load.operands[1:]]
         offset = self._address(load.offset, load.tensor.name)
-        turn = ".T" * (not load.for_dot and self._needs_turning(load.offset))
+        turn = ".T" * (not load.for_dot and needs_turning(self._kernel, load.offset))
         arguments = [tidy(f"({self._pointer(self.signature.pointers[load.tensor], offset)}){turn}")]
         if masks := self._masks(load.offset) + guards:
             arguments.append("mask=" + tidy(f"({' & '.join(masks)}){turn}"))
@@ -160,22 +158,6 @@ class Statements:
         conversion = "" if load.for_dot else _AS_LOADED[load.kind]
         self._call(f"{self._in_scope[load]} = tl.load", arguments, turn + conversion)
         return self._in_scope[load]
-
-    def _needs_turning(self, offset: Offset) -> bool:
-        """Whether rows lie closest in memory but Triton cannot tell, and would spread threads by column."""
-        kernel = self._kernel
-        strides = {
-            axis: abs(offset.strides[axis].traced)
-            for axis in (*kernel.rows, *kernel.columns)
-            if axis in offset.strides
-        }
-        if (
-            strides.keys().isdisjoint(kernel.columns)
-            or (closest := min(strides, key=strides.__getitem__)) in kernel.columns
-        ):
-            return False
-        [run] = [run for run in _runs(kernel.rows, offset.strides) if closest in run]
-        return strides[closest] != 1 or (run != kernel.rows and extent(run).traced % 2 == 1)
 
     def _call(self, head: str, arguments: list[str], tail: str = "") -> None:
         for text in call(head, arguments, tail, self._depth):
@@ -232,14 +214,14 @@ class Statements:
                 offsets[item.offset] = item.name
             elif isinstance(item, Offset):
                 for group in filter(changing.isdisjoint, self._groups):
-                    for run in _runs(group, item.strides):
+                    for run in runs_in(group, item.strides):
                         self._index(run, group)
         for offset, owner in offsets.items():
             self._hoist_start(offset, owner, changing)
 
     def _hoist_start(self, offset: Offset, owner: str, changing: set[Axis]) -> None:
         """Of a long address, the part that stays the same."""
-        fixed = tuple(term for term in offset.terms if changing.isdisjoint(_axes_of(term)))
+        fixed = tuple(term for term in offset.terms if changing.isdisjoint(axes_of(term)))
         rest = tuple(term for term in offset.terms if term not in fixed)
         if len(fixed) > 2 and rest and (offset, "start") not in self._in_scope:
             code = self._offset(replace(offset, terms=fixed), owner)
@@ -260,7 +242,7 @@ class Statements:
         terms = [
             (self._index(run, group), offset.strides[run[-1]])
             for group in self._groups
-            for run in _runs(group, offset.strides)
+            for run in runs_in(group, offset.strides)
         ]
         for variable, size in offset.terms:
             if not isinstance(variable, Axis):
@@ -277,7 +259,7 @@ class Statements:
         code = self.signature.size(size, f"{owner}_{'stride' if index else 'start'}")
         return f"{index} * {code}" if index else code
 
-    def _index(self, run: _Run, group: _Run) -> str:
+    def _index(self, run: Run, group: Run) -> str:
         """Recovers a run's index from the flat one over its group."""
         flat = self._groups[group]
         if run == group:
@@ -297,23 +279,6 @@ class Statements:
             self._in_scope[run] = self.name(run, name)
             self.line(f"{self._in_scope[run]} = {code}")
         return self._in_scope[run]
-
-
-def _runs(group: Sequence[Axis], strides: dict[Axis, Size]) -> list[_Run]:
-    runs: list[_Run] = []
-    for before, axis in zip([None, *group], group, strict=False):
-        if axis not in strides:
-            continue
-        if before and strides.get(before) == strides[axis] * axis.size:
-            runs[-1] += (axis,)
-        else:
-            runs.append((axis,))
-    return runs
-
-
-def _axes_of(term: Term) -> Collection[Axis]:
-    variable = term[0]
-    return [variable] if isinstance(variable, Axis) else variable.axes if variable else ()
 
 
 def _is_python(expression: Expression) -> bool:
