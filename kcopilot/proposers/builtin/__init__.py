@@ -181,10 +181,13 @@ class _Generator:
 
 def _fusion(plain: _Plan) -> Move:
     kernels = plain.kernels
-    products = [step.results for step in plain.steps if isinstance(step, Call) and step.is_product]
-    if any(tensor in products for kernel in kernels for tensor in tensors_read(kernel)):
+    # These skills' gates know the forward pass only.
+    backward = plain.program.backward
+    forward = plain.steps[: plain.steps.index(backward.start) if backward else None]
+    products = [step.results for step in forward if isinstance(step, Call) and step.is_product]
+    if any(tensor in products for k in kernels if k in forward for tensor in tensors_read(k)):
         skill = "epilogue-fusion"
-    elif any(kernel.scans for kernel in kernels):
+    elif any(kernel.scans for kernel in kernels if kernel in forward):
         skill = "chunked-scan"
     elif any(kernel.windows for kernel in kernels):
         skill = "unroll-window"

@@ -17,7 +17,7 @@ from kcopilot.proposers.builtin.writing.text import call, indented
 _STAMP = '''
 def stamp(*weights):
     """Changes when a weight is replaced, moved or written in place, unless that goes through `.data`."""
-    return [(weight.data_ptr(), weight._version) for weight in weights]
+    return [(weight.data_ptr(), weight.is_inference() or weight._version) for weight in weights]
 '''
 _REPLAY = '''
 def replay(module, *inputs):
