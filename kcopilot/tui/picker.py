@@ -86,7 +86,9 @@ class Picker(Screen[None], inherit_bindings=False):
         self._intro = Page(id="intro", focusable=False)
         self._examples = Table(_EXAMPLE_COLUMNS, key=lambda row: row[0], id="examples", headed=False)
         self._lessons = Table(_LESSON_COLUMNS, key=lambda row: row.id, id="lessons", headed=False)
-        self._sessions = Table(_SESSION_COLUMNS, key=lambda session: session.id, id="sessions")
+        self._sessions = Table(
+            _SESSION_COLUMNS, key=lambda session: session.id, id="sessions", moved=self.refresh_bindings
+        )
         self._tables: list[Table[Any]] = [self._examples, self._lessons, self._sessions]
         for number, title in enumerate(("Examples", "Lessons", "Past sessions"), start=1):
             self._tables[number - 1].border_title = line((f"{number} ", MUTED), (title, "bold"))
@@ -113,9 +115,6 @@ class Picker(Screen[None], inherit_bindings=False):
             self._intro.show([_BRAND, paragraph((describe_error(error), BAD))])
         else:
             self._intro.show([_BRAND, who_proposes(why)])
-
-    def on_table_moved(self) -> None:
-        self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         session = self._sessions.current if self._sessions.has_focus else None

@@ -25,6 +25,18 @@ async def test_before_the_first_verdict_every_pane_says_why_it_is_empty(lab):
         )
 
 
+async def test_a_redraw_right_after_a_key_does_not_undo_it(tmp_path, monkeypatch):
+    session = store_session(tmp_path / "k.db", monkeypatch)
+    monkeypatch.setattr("kcopilot.tui.live.link.Link._start_driver", lambda *_: None)
+    async with opened(tmp_path / "k.db", Rig(), session) as user:
+        await user.reaches("paused")
+        table = user.table("attempts")
+        below = table.items[table.cursor + 1].number
+        table.action_move(1)
+        table.parent.draw(table.parent.snapshot)
+        await user.sees(f"showing #{below}")
+
+
 async def test_estimates_and_the_proposer_are_named(lab, size):
     made = lab()
     made.step()

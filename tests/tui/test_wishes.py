@@ -104,7 +104,7 @@ async def test_a_call_in_flight_is_cancelled_and_each_paid_one_confirmed(claude,
         await user.sees("Idea: Slow", "X cancel call")
         await user.press("X")
         await user.reaches("paused", attempts=0)
-        assert [call.state for call in made.view.history().calls] == ["dropped"]
+        await user.until(lambda: [call.state for call in made.view.history().calls] == ["dropped"])
 
         await user.press("dollar_sign")
         await user.sees("each paid call is confirmed")

@@ -59,7 +59,7 @@ class CourseScreen(Screen[None]):
             Column("progress", lambda lesson: _STATUSES[status_of(self._progress.get(lesson.id))], 8),
             Column("", lambda lesson: (lesson.summary, MUTED), needs=110),
         ]
-        self._table = Table(columns, key=lambda lesson: lesson.id, id="lessons")
+        self._table = Table(columns, key=lambda lesson: lesson.id, id="lessons", moved=self._describe)
         brand = paragraph(
             ("kcopilot learn", f"bold {ACCENT}"), "  Write fast GPU kernels. No GPU or key is needed."
         )
@@ -77,9 +77,6 @@ class CourseScreen(Screen[None]):
                 self.notify(describe_error(error), severity="error", timeout=12)
 
     def on_resize(self) -> None:
-        self._describe()
-
-    def on_table_moved(self) -> None:
         self._describe()
 
     def action_open(self) -> None:

@@ -42,7 +42,7 @@ class AttemptsPane(Pane):
 
     def __init__(self, number: int, follower: Follower) -> None:
         super().__init__(number, follower)
-        self._table = Table(self._columns(1, 1, 0), key=lambda attempt: attempt.number)
+        self._table = Table(self._columns(1, 1, 0), key=lambda attempt: attempt.number, moved=self._moved)
         self._audit = Page(id="audit", focusable=False)
         self._plot = Figure(id="plot")
         self._lineage: set[int] = set()
@@ -75,7 +75,7 @@ class AttemptsPane(Pane):
         self._audit.show(audit.summary(history, subject) if subject else [], anchor=0)
         self._plot.draw(partial(speedup_plot, history, selected))
 
-    def on_table_moved(self) -> None:
+    def _moved(self) -> None:
         if attempt := self._table.current:
             self.follower.look_at(attempt=attempt.number)
 

@@ -95,7 +95,7 @@ class MemoryPane(Pane):
             Column("helped", lambda e: (f"{e.ledger.helped}/{e.ledger.shown}", MUTED), 6, True, needs=70),
             Column("tok", lambda entry: figures.tokens(entry.tokens, calibrated=False), 5, right=True),
         ]
-        self._table = Table(columns, key=lambda entry: entry.id)
+        self._table = Table(columns, key=lambda entry: entry.id, moved=self._moved)
         self._search = Input(placeholder="Search titles, ids and text", compact=True, max_length=200)
         self._search.display = False
         self._detail = Page(classes="detail", focusable=False)
@@ -181,7 +181,7 @@ class MemoryPane(Pane):
         self.take_focus()
         self._search.display = bool(self._search.value)
 
-    def on_table_moved(self) -> None:
+    def _moved(self) -> None:
         loaded = len(self._table.items)
         if self.snapshot and self.snapshot.shelf.has_more and self._table.cursor >= loaded - _LOOK_AHEAD:
             self.follower.look_at(search=replace(self.follower.interest.search, limit=2 * loaded))

@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 from textual import events
 from textual.content import Content
-from textual.message import Message
 
 from kcopilot.tui.text import ACCENT, MUTED, Part, cell, line, paragraph
 from kcopilot.tui.widgets.canvas import Canvas
@@ -29,8 +28,7 @@ class Column(Generic[Item]):
 
 
 class Table(Canvas, Generic[Item]):
-    class Moved(Message):
-        """The engineer has put the cursor on a row."""
+    """`moved` is called as the engineer moves the cursor. A message could arrive after the next `show`."""
 
     def __init__(
         self,
@@ -39,6 +37,7 @@ class Table(Canvas, Generic[Item]):
         *,
         id: str | None = None,
         headed: bool = True,
+        moved: Callable[[], None] = lambda: None,
     ) -> None:
         super().__init__(id=id)
         self._heading = int(headed)
@@ -47,6 +46,7 @@ class Table(Canvas, Generic[Item]):
         self._pressed: tuple[object, float] = (None, 0.0)
         self._columns = columns
         self._key = key
+        self._moved = moved
         self._why_empty = ""
 
     @property
@@ -87,7 +87,7 @@ class Table(Canvas, Generic[Item]):
     def action_move(self, rows: int) -> None:
         if self.items:
             self._put_cursor(max(0, min(self.cursor + rows, len(self.items) - 1)))
-            self.post_message(self.Moved())
+            self._moved()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         """A press makes the pane grow, so by its release another row is under the pointer."""
