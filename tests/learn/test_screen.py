@@ -89,7 +89,7 @@ async def test_typing_is_kept_on_quitting_and_a_reset_can_be_undone(settings, ju
 async def test_the_solution_opens_on_request_and_passes_nothing(settings, judge, fusion):
     async with studying(settings, judge, "fusion") as learner:
         await learner.press("2")
-        await learner.pilot.click("#guide", offset=(6, 5))
+        await learner.click("#guide", offset=(6, 5))
         await learner.sees("About twice as fast (your answer)")
         await learner.press("3", "h", "h", "h", "h", "4")
         await learner.reads("#guide", "opens when your kernel meets the goal")

@@ -51,6 +51,11 @@ class User:
             for _ in range(3):
                 await self.pilot.pause(0)
 
+    async def click(self, target, offset):
+        # Pilot takes aim before it lets a pending layout move the target.
+        await self.pilot.pause()
+        await self.pilot.click(target, offset=offset)
+
     async def answer(self, text):
         """Replaces what the focused field holds, and confirms."""
         await self.until(lambda: hasattr(self.app.focused, "value"))

@@ -82,7 +82,7 @@ async def test_a_session_is_saved_and_played_elsewhere_without_running(finished,
         await user.sees("REPLAY  1/")
         await user.press("space")
         await user.sees("★ #3", "step limit", "space play")
-        await user.pilot.click("Header", offset=(1, user.app.screen.query_one("Header").size.height - 1))
+        await user.click("Header", offset=(1, user.app.screen.query_one("Header").size.height - 1))
         await user.sees("REPLAY  1/")
         await user.press("o")
         await user.sees("Past sessions", "swish")
