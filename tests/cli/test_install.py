@@ -73,4 +73,6 @@ def test_it_runs_once_installed(checkout, tmp_path, package):
     result = json.loads(call(script, "--db", "k.db", "--json", *run, cwd=elsewhere))
     assert (result["status"], result["best"]["attempt"]) == ("waiting", 1)
     assert "@triton.jit" in (elsewhere / "best.py").read_text()
-    assert json.loads(call(script, "--db", "k.db", "--json", "prompt", 1, cwd=elsewhere))["included"]
+    call(script, "--db", "k.db", "memory", "pin", "cache-hints", cwd=elsewhere)
+    prompt = json.loads(call(script, "--db", "k.db", "--json", "prompt", 1, cwd=elsewhere))
+    assert "cache-hints" in prompt["included"]
