@@ -88,7 +88,7 @@ def _summary(history: History, database: Path) -> list[str]:
     elsewhere = "" if database == load_settings().db else f" --db {shlex.quote(str(database))}"
     which = f"{session.id}{elsewhere}"
     if history.best and session.status == "finished":
-        lines.append(f"Ship it with: kcopilot export {which} --out DIR")
+        lines.append(f"To export the best kernel: kcopilot export {which} --out DIR")
     if history.best and options.out and Path(options.out).exists():
         lines.append(f"The best kernel is in {options.out}.")
     elif history.best and session.status == "finished":
