@@ -37,7 +37,7 @@ class History:
     def latest(self) -> Attempt | None:
         return self.attempts[-1] if self.attempts else None
 
-    @property
+    @cached_property
     def unjudged(self) -> Attempt | None:
         return next((attempt for attempt in self.attempts if attempt.evaluation is None), None)
 
@@ -144,18 +144,18 @@ class History:
             and (call.id in fruitful or (call.state == "wasted" and call.plan.role not in CRITICS))
         ]
 
-    @property
+    @cached_property
     def usage(self) -> Usage:
         counted = [call.usage for call in self.calls if call.usage]
         fields = ("input", "output", "cache_write", "cache_read")
         totals = {name: sum(getattr(usage, name) for usage in counted) for name in fields}
         return Usage(**totals, complete=all(usage.complete for usage in counted))
 
-    @property
+    @cached_property
     def known_cost_usd(self) -> float:
         return sum((call.cost_usd or 0.0 for call in self.calls), 0.0)
 
-    @property
+    @cached_property
     def cost_usd(self) -> float | None:
         """None when a model's price is unknown, or when an outside agent did the spending."""
         is_outside = self.session.options.proposer == "external" or any(

@@ -16,6 +16,8 @@ def favour_the_screen() -> None:
     sys.setswitchinterval(0.0005)
     # Textual makes many short-lived containers, and a full collection walks every attempt that is loaded.
     gc.set_threshold(100_000, 2, 100)
+    # What the imports made lives to the end, and the first collection would walk it before the first frame.
+    gc.freeze()
 
 
 class Sweeper:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from kcopilot.agent.bench import EvaluatorFactory
     from kcopilot.agent.driver import Driver
 
-_FRAME_SECONDS = 0.04
+_FRAME_SECONDS = 0.06
 _GOES_ON = ("resume", "step", "more_steps")
 _ERRANDS = ("profile", "submit", "explain", "assembly", "branch", "force_skill")
 """They need a driver, and are no reason for a session that stands still to run on."""
