@@ -1,14 +1,16 @@
 """The engineer's commands: checking them, and what they do to a session's options."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kcopilot.agent.history import History
 from kcopilot.core.errors import UserError
 from kcopilot.core.session import Command, Session, SessionOptions
 from kcopilot.core.settings import MAX_BUDGET, MAX_STEPS
 from kcopilot.core.textfile import MAX_BYTES
-from kcopilot.memory.memory import Memory
+
+if TYPE_CHECKING:
+    from kcopilot.memory.memory import Memory
 
 MAX_WORDS_LENGTH = 2_000
 """Characters of a hint or a question."""
@@ -16,7 +18,7 @@ LIMITS = ("steps", "budget")
 _RANGES = {"budget": (1, MAX_BUDGET), "more_steps": (1, MAX_STEPS), "confirm_calls": (0, 1)}
 
 
-def check_command(command: Command, history: History, memory: Memory) -> None:
+def check_command(command: Command, history: History, memory: "Memory") -> None:
     kind, value, text = command.kind, command.value, command.text
     if kind in _RANGES:
         least, most = _RANGES[kind]

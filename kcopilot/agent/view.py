@@ -10,11 +10,11 @@ from kcopilot.agent.follower import Follower
 from kcopilot.agent.history import History
 from kcopilot.core.facts import Diagnosis
 from kcopilot.core.session import Attempt, Briefing, Command, CommandKind, Event, ProposerName
-from kcopilot.memory.memory import Memory
 from kcopilot.store.lease import Lease
 from kcopilot.store.sessions import SessionStore
 
 if TYPE_CHECKING:
+    from kcopilot.memory.memory import Memory
     from kcopilot.proposers.protocol import Proposer
 
 
@@ -29,7 +29,6 @@ class View:
         self._store = SessionStore.open(database, session)
         self._lease = Lease(database, session)
         self._follower = Follower(self._store)
-        self.memory = Memory(self._store.db)
         """For listing entries, and for pins, evictions and approvals."""
 
     def __enter__(self) -> Self:
@@ -96,6 +95,12 @@ class View:
 
     def has_driver(self) -> bool:
         return self._lease.is_held()
+
+    @cached_property
+    def memory(self) -> "Memory":
+        from kcopilot.memory.memory import Memory  # No first frame needs it.
+
+        return Memory(self._store.db)
 
     @cached_property
     def _proposers(self) -> "dict[ProposerName, Proposer]":

@@ -75,5 +75,6 @@ async def test_lessons_are_listed_and_opened(db):
 def test_the_screen_opens_without_the_slow_imports():
     code = "import sys, kcopilot.cli.app, kcopilot.cli.run, kcopilot.tui.launch; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    slow = {"torch", "numpy", "anthropic", "jinja2", "kcopilot.agent.loop", "kcopilot.proposers.builtin"}
+    slow = {"torch", "numpy", "anthropic", "jinja2"}
+    slow |= {"kcopilot.agent.loop", "kcopilot.memory", "kcopilot.proposers.builtin"}
     assert not slow & set(loaded.split())

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from kcopilot.core.memory import Decision, Entry, Kind, Status
 from kcopilot.core.session import Briefing
-from kcopilot.memory.memory import Memory
+
+if TYPE_CHECKING:
+    from kcopilot.memory.memory import Memory
 
 MOST_PROPOSALS = 99
 
@@ -51,7 +54,7 @@ def at_stake(preview: Briefing | None) -> tuple[tuple[str, ...], tuple[str, ...]
 class ShelfReader:
     """It goes back to the database only when the search, memory or what is at stake has changed."""
 
-    def __init__(self, memory: Memory, session: int) -> None:
+    def __init__(self, memory: "Memory", session: int) -> None:
         self._memory = memory
         self._session = session
         self._listing = lru_cache(maxsize=1)(self._read_listing)
