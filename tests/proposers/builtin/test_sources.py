@@ -184,3 +184,22 @@ def test_a_tensor_of_the_wrong_shape_is_refused_not_overrun(bench):
     task = task_of("x + y", "torch.randn(A, B), torch.randn(A, C)", arguments="x, y", C=320)
     with pytest.raises(pytest.fail.Exception, match=r"assert y.shape == x.shape\s+(\^+\s+)?AssertionError"):
         bench.check(task, bench.first(task), SIZES)
+
+
+@pytest.mark.parametrize(
+    "forward",
+    [
+        "F.kl_div(x - 1, x.exp(), reduction='batchmean')",
+        "x.exp().sum() / len(x)",
+        "x.exp().sum() / x.shape[1]",
+        "x.exp().sum(1) / x.exp().shape[1]",
+    ],
+)
+def test_a_divisor_follows_its_own_axis_of_a_square_input(bench, forward):
+    task = task_of(forward, A=64, B=64)
+    bench.check(task, bench.first(task), SIZES)
+
+
+def test_a_batch_counter_does_not_follow_an_attribute_that_is_one(bench):
+    task = task_of("self.norm(x) / self.scale", init="self.norm = nn.BatchNorm1d(b)\nself.scale = 1.0")
+    bench.check(task, bench.first(task), SIZES)

@@ -107,7 +107,7 @@ def _factor(b: Builder, operand: Operand, tensor: Operand) -> Operand:
     if isinstance(operand, Value | Number) or not isinstance(tensor, Value):
         return operand
     inputs = [size for x in b.inputs for size in (*x.shape, x.count)]
-    return b.constants.factor(operand, _before_reduction(tensor), inputs)
+    return b.constants.factor(operand, _before_reduction(tensor), inputs, total=not tensor.shape)
 
 
 def _before_reduction(value: Value) -> Shape:

@@ -99,7 +99,7 @@ class Constants:
         matches = [item for item in self._formulas if item.value == value]
         if value in _FROM_DECOMPOSITIONS:
             matches = [item for item in matches if isinstance(item.value, float)]
-            if len(matches) != self._in_graph[value]:
+            if isinstance(value, int) or len(matches) != self._in_graph[value]:
                 return Number(value)
         if matches:
             turn = sum(item.value == value for item in self._used)
@@ -110,10 +110,17 @@ class Constants:
                     return Number(value, formula, size, "count" if power == 1 else "scale")
         return Number(value)
 
-    def factor(self, value: bool | int | float, shape: Shape, others: Iterable[Size]) -> Number:
-        """What scales a tensor may be a size in disguise: a batch mean, or attention's scale."""
+    def factor(
+        self, value: bool | int | float, shape: Shape, others: Iterable[Size], *, total: bool
+    ) -> Number:
+        """What scales a tensor may be a size in disguise: a batch mean, or attention's scale.
+
+        Of equal sizes, the first is likeliest for a `total` over all axes, and otherwise the last.
+        """
         named = [(axis, shape[axis]) for axis in self._axes if -len(shape) <= axis < len(shape)]
-        number = self.number(value, [*(size for _, size in named), *reversed(shape), *others])
+        number = self.number(
+            value, [*(size for _, size in named), *(shape if total else shape[::-1]), *others]
+        )
         if used := [axis for axis, size in named if size == number.size]:
             # To the back of the queue, in case a loop comes round to it again.
             self._axes.remove(used[0])
