@@ -29,7 +29,6 @@ class View:
         self._store = SessionStore.open(database, session)
         self._lease = Lease(database, session)
         self._follower = Follower(self._store)
-        """For listing entries, and for pins, evictions and approvals."""
 
     def __enter__(self) -> Self:
         return self
@@ -98,6 +97,7 @@ class View:
 
     @cached_property
     def memory(self) -> "Memory":
+        """For listing entries, and for pins, evictions and approvals."""
         from kcopilot.memory.memory import Memory  # No first frame needs it.
 
         return Memory(self._store.db)
