@@ -93,12 +93,11 @@ class GpuJudge(Judge):
 
     def _run_nsight(self, source: str, kernels: list[str]) -> Json:
         self._bench.free_cache()
-        with contextlib.closing(Child(self.nursery)) as runner, gpu_lock(self._card.uuid, alone=True):
+        task = dataclasses.asdict(self.full.task.spec)
+        with contextlib.closing(Child(self.nursery)) as runner:
             runner.limit(NSIGHT_SECONDS)
             try:
-                return runner.ask(
-                    "nsight", source=source, task=dataclasses.asdict(self.full.task.spec), kernels=kernels
-                )
+                return runner.ask("nsight", source=source, task=task, kernels=kernels, uuid=self._card.uuid)
             except Rejection as failure:
                 return {"failure": failure.message}
 

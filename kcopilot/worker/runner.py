@@ -70,8 +70,8 @@ class Runner:
         _limit_host_memory()
         return {"kernels": builder.assembly(source, TaskSource(**task), gpu)}
 
-    def nsight(self, source: str, task: Json, kernels: list[str]) -> Json:
-        return nsight.collect(source, TaskSource(**task), kernels)
+    def nsight(self, source: str, task: Json, kernels: list[str], uuid: str) -> Json:
+        return nsight.collect(source, TaskSource(**task), kernels, uuid)
 
     def attach(self, workloads: list[Json], gpu: Json, uuid: str | None, libraries: list[str]) -> None:
         """All that can be done before the candidate is known."""
