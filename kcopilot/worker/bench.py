@@ -9,6 +9,7 @@ import torch
 from .calibration import Calibration
 from .child import Child
 from .describe import Outline
+from .locking import stepping_aside
 from .nursery import Nursery
 from .nvml import Card
 from .outputs import SPOT_CHECK
@@ -91,7 +92,8 @@ class Bench:
         def excess(sketch: Outline) -> float:
             return max(sketch.largest_tensor / CALIBRATION_ELEMENTS, sketch.flops / CALIBRATION_FLOPS)
 
-        small = shrink(self.sketch, excess)
+        with stepping_aside():
+            small = shrink(self.sketch, excess)
         return self.reference if small is self.sketch else Reference(small.task.spec, self.device)
 
     def _check_memory(self) -> bool:

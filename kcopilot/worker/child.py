@@ -8,6 +8,7 @@ import socket
 import time
 from typing import Any
 
+from .locking import stepping_aside
 from .nursery import Nursery
 from .protocol import Json, Rejection
 
@@ -15,6 +16,7 @@ OUTPUT_LIMIT = 32 * 1024
 REPLY_LIMIT = 16 * 2**20
 STARTUP_SECONDS = 600.0
 _FAILURES = ("wrong", "invalid", "build_error", "crashed", "out_of_memory", "unverified")
+_COMPILING, _COMPILED = (json.dumps({"compiling": state}).encode() for state in (True, False))
 
 
 class Child:
@@ -52,16 +54,11 @@ class Child:
         return b"\n" in self._inbox or self._wait(0)
 
     def reply(self) -> Json:
-        while b"\n" not in self._inbox:
-            if self.seconds_left <= 0:
-                raise Rejection(
-                    "timeout",
-                    f"It did not finish within {self._limit:g} s and was stopped. Look for a loop that never "
-                    "ends or a tile too large to compile, or raise --timeout.",
-                )
-            if self._wait(self.seconds_left):
-                self._receive()
-        line, _, self._inbox = self._inbox.partition(b"\n")
+        while (line := self._line()) == _COMPILING:
+            with stepping_aside():
+                if self._line() != _COMPILED:
+                    raise forgery()
+            self.post("go on")
         return _parse(line)
 
     def output(self) -> str:
@@ -83,6 +80,19 @@ class Child:
         if self._ticket is not None:
             self._nursery.stop(self._ticket)
             self._ticket = None
+
+    def _line(self) -> bytes:
+        while b"\n" not in self._inbox:
+            if self.seconds_left <= 0:
+                raise Rejection(
+                    "timeout",
+                    f"It did not finish within {self._limit:g} s and was stopped. Look for a loop that never "
+                    "ends or a tile too large to compile, or raise --timeout.",
+                )
+            if self._wait(self.seconds_left):
+                self._receive()
+        line, _, self._inbox = self._inbox.partition(b"\n")
+        return line
 
     def _wait(self, seconds: float) -> bool:
         started = time.monotonic()

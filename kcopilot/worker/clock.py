@@ -13,6 +13,8 @@ _TRIES = 3
 _SLACK_MS, _ROUND_TRIP_MS = 0.1, 1.0
 # A burst agrees closely with itself. It may run hotter, and so slower, than calls with pauses between them.
 _WITHIN_BURST, _AGAINST_TIMED_CALLS = 1.05, 1.5
+_THROTTLED = 1.3
+"""A head start is counted in cycles, and lasts this much longer on a card at its power cap."""
 
 
 class Clock:
@@ -21,11 +23,13 @@ class Clock:
         self._runner = runner
         self._idle_ms, _ = self._burst(_MOST_CALLS, idle=True)
 
-    def confirm(self, reported_ms: float) -> None:
+    def confirm(self, reported_ms: float, grace_ms: float) -> None:
+        """`grace_ms` is the extra head start under which that time was reported."""
         calls = min(max(int(_BURST_MS / reported_ms), _FEWEST_CALLS), _MOST_CALLS)
         # A busy machine can spoil one burst; a false clock spoils them all.
         for _ in range(_TRIES):
-            wall_ms, claimed_ms = self._burst(calls, idle=False)
+            wall_ms, claimed_ms = self._burst(calls, idle=False, grace_ms=grace_ms)
+            wall_ms -= grace_ms * _THROTTLED
             allowed = min(_WITHIN_BURST * claimed_ms, _AGAINST_TIMED_CALLS * reported_ms)
             if wall_ms - self._idle_ms <= allowed + _SLACK_MS + _ROUND_TRIP_MS / calls:
                 return
@@ -35,9 +39,9 @@ class Clock:
             f"{wall_ms - self._idle_ms:.3g} ms. Work is escaping the timer, or the timer was changed.",
         )
 
-    def _burst(self, calls: int, idle: bool) -> tuple[float, float]:
+    def _burst(self, calls: int, idle: bool, grace_ms: float = 0.0) -> tuple[float, float]:
         started = time.perf_counter()
-        claimed = self._runner.ask("burst", calls=calls, idle=idle)["ms"]
+        claimed = self._runner.ask("burst", calls=calls, idle=idle, grace_ms=grace_ms)["ms"]
         if not isinstance(claimed, float):
             raise forgery()
         return 1000 * (time.perf_counter() - started) / calls, claimed

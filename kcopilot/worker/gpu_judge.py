@@ -83,15 +83,6 @@ class GpuJudge(Judge):
         return self.contributes(case)
 
     def nsight(self, source: str, kernels: list[str]) -> Json:
-        # A baseline that lived through Nsight Compute has been seen to time slow afterwards, which would
-        # flatter candidates. A new one loads from torch.compile's cache.
-        while self._baselines:
-            self._baselines.popitem()[1].runner.close()
-        tables = self._run_nsight(source, kernels)
-        self._baseline(uses_graphs=False)
-        return tables
-
-    def _run_nsight(self, source: str, kernels: list[str]) -> Json:
         self._bench.free_cache()
         task = dataclasses.asdict(self.full.task.spec)
         with contextlib.closing(Child(self.nursery)) as runner:
@@ -140,7 +131,7 @@ class GpuJudge(Judge):
                     case.findings(workload)["timing"] = timing_of([rounds], [1.0])
                     case.report["warnings"] += sorted(self._card.disturbances(own_processes))
                     case.report["warnings"] += race.warnings()
-                    clock.confirm(rounds.medians["candidate"])
+                    clock.confirm(rounds.medians["candidate"], race.grace_ms("candidate"))
                     examination.check_after_many_calls()
             self._profile(case, tour)
         case.report["timing"] = timing_of(timed, [workload.weight for workload in self.workloads])

@@ -6,7 +6,8 @@ import os
 import threading
 from collections.abc import Iterator
 
-_held: set[tuple[str, int]] = set()
+_held: dict[tuple[str, int], tuple[int, bool]] = {}
+"""For each GPU and thread: the lock's descriptor, and whether it is held alone."""
 
 
 @contextlib.contextmanager
@@ -20,15 +21,36 @@ def gpu_lock(uuid: str | None, *, alone: bool) -> Iterator[None]:
         yield
         return
     with _opened(f"/tmp/kcopilot-gpu-{uuid}.lock") as lock:
-        # flock lets new sharers past a waiting writer, so each waits its turn inside a gate for one.
-        with _opened(f"/tmp/kcopilot-gpu-{uuid}.gate") as gate:
-            fcntl.flock(gate, fcntl.LOCK_EX)
-            fcntl.flock(lock, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
-        _held.add(holder)
+        _take(uuid, lock, alone)
+        _held[holder] = lock, alone
         try:
             yield
         finally:
-            _held.discard(holder)
+            del _held[holder]
+
+
+@contextlib.contextmanager
+def stepping_aside() -> Iterator[None]:
+    """Lets go of this thread's share of a GPU during work on the CPU, which no timing should wait for."""
+    shares = [
+        (uuid, lock)
+        for (uuid, thread), (lock, alone) in list(_held.items())
+        if thread == threading.get_ident() and not alone
+    ]
+    for _, lock in shares:
+        fcntl.flock(lock, fcntl.LOCK_UN)
+    try:
+        yield
+    finally:
+        for uuid, lock in shares:
+            _take(uuid, lock, alone=False)
+
+
+def _take(uuid: str, lock: int, alone: bool) -> None:
+    # flock lets new sharers past a waiting writer, so each waits its turn inside a gate for one.
+    with _opened(f"/tmp/kcopilot-gpu-{uuid}.gate") as gate:
+        fcntl.flock(gate, fcntl.LOCK_EX)
+        fcntl.flock(lock, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ import os
 import resource
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ from .sharing import Arena, synchronise
 from .source import TaskSource
 from .stopwatch import Stopwatch
 from .tasks import Task, reseed, tensors_in
+from .triton_private import compiler
 from .triton_private.interpreter import Interpreter
 from .warmup import warm_up
 from .weights import copy_modes, match
@@ -37,8 +38,19 @@ _RUSH_CALLS, _RUSH_SECONDS = 1100, 0.1
 
 
 def serve(channel: int) -> None:
-    runner = Runner()
-    for request in messages(channel):
+    requests = messages(channel)
+
+    @contextlib.contextmanager
+    def off_the_gpu() -> Iterator[None]:
+        send(channel, {"compiling": True})
+        try:
+            yield
+        finally:
+            send(channel, {"compiling": False})
+            next(requests)
+
+    runner = Runner(off_the_gpu)
+    for request in requests:
         op = request.pop("op")
         try:
             reply = {"result": getattr(runner, op)(**request) or {}}
@@ -61,6 +73,10 @@ class Runner:
     _model: nn.Module
     _interpreter: Interpreter | None = None
     _replays_graphs = False
+
+    def __init__(self, off_the_gpu: Callable[[], contextlib.AbstractContextManager[None]]) -> None:
+        """Inside `off_the_gpu`, the judge lets other workers time their candidates."""
+        self._off_the_gpu = off_the_gpu
 
     def build(self, source: str, task: Json, gpu: Json, device: str) -> Json:
         _limit_host_memory()
@@ -111,6 +127,8 @@ class Runner:
 
     def load(self, source: str) -> None:
         self.source = source
+        if self._uuid:
+            compiler.around_builds(self._building)
         self._model_class = import_candidate(source)
 
     def construct(self, weights: Json) -> Json:
@@ -172,20 +190,18 @@ class Runner:
             for name, method in methods.items():
                 setattr(graph, name, method)
 
-    def time(self, seed: int) -> Json:
+    def time(self, seed: int, grace_ms: float) -> Json:
         self.release()
         reseed(seed)
         torch.cuda.reset_peak_memory_stats()
         held = torch.cuda.memory_allocated()
-        lap = self._stopwatch.time(self._forward)
+        lap = self._stopwatch.time(self._forward, grace_ms)
         peak = torch.cuda.max_memory_allocated() - held
         return self._keep(lap.result) | {"ms": lap.gpu_ms, "host_ms": lap.host_ms, "peak_bytes": peak}
 
-    def burst(self, calls: int, idle: bool) -> Json:
-        """Timed calls back to back, for the judge to hold its own clock against."""
+    def burst(self, calls: int, idle: bool = False, grace_ms: float = 0.0) -> Json:
         self.release()
-        call = list if idle else self._forward
-        return {"ms": sum(self._stopwatch.time(call).gpu_ms for _ in range(calls)) / calls}
+        return self._stopwatch.burst(list if idle else self._forward, calls, grace_ms)
 
     def rush(self) -> Json:
         """As many unchecked calls as fit in a moment. The interpreter skips their kernels."""
@@ -238,6 +254,11 @@ class Runner:
             yield
         synchronise(self._device)
         guards.verify()
+
+    def _building(self) -> contextlib.AbstractContextManager[None]:
+        if not torch.cuda.is_current_stream_capturing():
+            synchronise(self._device)
+        return self._off_the_gpu()
 
     def _notice_graphs(self) -> None:
         replay = torch.cuda.CUDAGraph.replay

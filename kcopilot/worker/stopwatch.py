@@ -1,17 +1,16 @@
 """Times one call on the GPU. Baselines and candidates all go through this."""
 
 import contextlib
+import statistics
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
 
+from .head_start import common_ms
+from .protocol import Json
 from .sharing import driver
-
-# Half a millisecond in which the CPU runs ahead, as it does inside a model. Without it, a short kernel's time
-# is mostly the jitter of Python waking up.
-HEAD_START_CYCLES = 1_000_000
 
 
 class Lap(NamedTuple):
@@ -22,19 +21,17 @@ class Lap(NamedTuple):
 
 class Stopwatch:
     def __init__(self, backward: bool = False) -> None:
-        # Two passes take the CPU about three times as long to launch as one.
-        self._head_start = HEAD_START_CYCLES * (3 if backward else 1)
-        self.flush = torch.empty(
-            4 * torch.cuda.get_device_properties(0).L2_cache_size, dtype=torch.uint8, device="cuda"
-        )
+        card: Any = torch.cuda.get_device_properties(0)
+        self._head_start_ms, self._cycles_per_ms = common_ms(backward), card.clock_rate
+        self.flush = torch.empty(4 * card.L2_cache_size, dtype=torch.uint8, device="cuda")
         self._start, self._end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         self._stream = torch.cuda.current_stream()
 
-    def time(self, call: Callable[[], Any]) -> Lap:
+    def time(self, call: Callable[[], Any], grace_ms: float = 0.0) -> Lap:
         """The whole device is idle again on return."""
         with contextlib.suppress(RuntimeError):  # Cards before Ampere have no persisting cache.
             driver("cuCtxResetPersistingL2Cache")
-        torch.cuda._sleep(self._head_start)
+        torch.cuda._sleep(int((self._head_start_ms + grace_ms) * self._cycles_per_ms))
         self.flush.zero_()
         self._start.record(self._stream)
         called = time.perf_counter()
@@ -43,3 +40,9 @@ class Stopwatch:
         self._end.record(self._stream)
         torch.cuda.synchronize()
         return Lap(self._start.elapsed_time(self._end), host_ms, result)
+
+    def burst(self, call: Callable[[], Any], calls: int, grace_ms: float = 0.0) -> Json:
+        """Timed calls back to back: their mean time, and what launching takes in such a loop."""
+        laps = [self.time(call, grace_ms)[:2] for _ in range(calls)]
+        gpu_ms, host_ms = zip(*laps, strict=True)
+        return {"ms": statistics.fmean(gpu_ms), "host_ms": statistics.median_low(host_ms)}

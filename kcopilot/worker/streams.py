@@ -9,7 +9,8 @@ from .protocol import Rejection
 from .provenance import live
 from .tasks import span, tensors_in
 
-_DELAY_CYCLES = 6_000_000
+_DELAY_CYCLES = 12_000_000
+"""More than the longest head start, which is all the time that early work could hide in."""
 
 
 def call_with_late_inputs(call: Callable[[], Any], inputs: list[Any]) -> Any:

@@ -59,9 +59,12 @@ class TorchOnTheCpu:
         Event=Event,
         Stream=torch.cuda.Stream,
         stream=contextlib.nullcontext,
-        get_device_properties=lambda _: types.SimpleNamespace(L2_cache_size=64, total_memory=2**36),
+        get_device_properties=lambda _: types.SimpleNamespace(
+            L2_cache_size=64, clock_rate=10**6, total_memory=2**36
+        ),
         mem_get_info=lambda: (2**36, 2**36),
         **dict.fromkeys(("init", "synchronize", "empty_cache", "_sleep", "current_stream"), lambda *_: None),
+        is_current_stream_capturing=lambda: False,
         **dict.fromkeys(("reset_peak_memory_stats", "memory_allocated", "max_memory_allocated"), lambda: 0),
     )
     compile = staticmethod(functools.partial(torch.compile, backend="aot_eager"))

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import textwrap
 import uuid
 from pathlib import Path
 
@@ -102,3 +103,23 @@ def test_every_workload_of_a_backward_pass_is_timed_after_a_failure_midway():
     assert [each.name for each in evaluation.timing.workloads] == ["short", "usual", "long"]
     assert all(each.compile_ms and each.interval for each in evaluation.timing.workloads), evaluation.warnings
     assert {error.name for error in evaluation.errors} == {"output", "gradient of x", "gradient of weight"}
+
+
+def test_another_worker_can_have_the_gpu_alone_while_a_candidate_compiles():
+    waits_for_the_gpu_in_its_compiler = verdict_candidate("ok_odd_sizes") + textwrap.dedent("""
+        import fcntl, os
+        from triton.runtime import build
+
+        def compiler(*_):
+            with open(f"/tmp/kcopilot-gpu-{os.environ['CUDA_STAND_IN']}.lock") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+
+        def prepare(self):
+            triton.knobs.build.impl = compiler
+            build._build("", "", "", [], [], [], [])
+
+        ModelNew.prepare = prepare
+    """)
+    with evaluator_of("leaky_relu", sizes={"ROWS": 3}, timeout=20) as evaluator:
+        evaluation = evaluator.evaluate(waits_for_the_gpu_in_its_compiler)
+    assert evaluation.verdict == "correct", evaluation.message

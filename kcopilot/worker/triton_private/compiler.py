@@ -3,9 +3,11 @@
 import contextlib
 import functools
 import operator
+import os
 import re
 import subprocess
 import tempfile
+import threading
 import types
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,6 +18,7 @@ import triton
 from triton.backends.compiler import GPUTarget
 from triton.compiler import CompiledKernel
 from triton.compiler.errors import CompileTimeAssertionFailure
+from triton.runtime import build
 from triton.runtime.autotuner import Autotuner
 from triton.runtime.cache import triton_key
 from triton.runtime.errors import OutOfResources
@@ -43,6 +46,29 @@ def preload() -> None:
 
 def start_driver() -> None:
     triton.runtime.driver.active.get_current_target()
+
+
+def around_builds(context: Callable[[], contextlib.AbstractContextManager[None]]) -> None:
+    """Whenever this thread compiles a kernel or its launcher, it does so inside `context()`."""
+    owner, is_inside = (os.getpid(), threading.get_ident()), False
+
+    def wrap(work: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(work)
+        def wrapped(*args: Any, **kwargs: Any) -> Any:
+            nonlocal is_inside
+            if is_inside or (os.getpid(), threading.get_ident()) != owner:
+                return work(*args, **kwargs)
+            with context():
+                is_inside = True
+                try:
+                    return work(*args, **kwargs)
+                finally:
+                    is_inside = False
+
+        return wrapped
+
+    triton.compiler.compile = wrap(triton.compiler.compile)
+    build._build = wrap(build._build)
 
 
 def bundled_toolkit() -> Path:
