@@ -38,6 +38,8 @@ _RUSH_CALLS, _RUSH_SECONDS = 1100, 0.1
 
 
 def serve(channel: int) -> None:
+    # torch remakes its thread pool at the first use after a fork, and aborts if two threads race for that.
+    torch.set_num_threads(1)
     requests = messages(channel)
 
     @contextlib.contextmanager
