@@ -119,15 +119,17 @@ class Calibration:
         if self._small is not self._reference:
             small = self._observe(self._small, trial)
             survey.errors, survey.noise = small.errors, small.noise
-        if self._sketch.arithmetic == "tf32" and self._small.task.device.type == "cpu":
-            # This only loosens, and at most to the ceiling: the CPU's own reference is as sound as before.
+        # On a GPU too: cuDNN passes over TF32 at some shapes, and a candidate may use it at all of them.
+        if self._sketch.arithmetic == "tf32":
             rounded = self._tf32_errors(trial, survey.scales)
-            most = LOOSEST / REDUCED_PRECISION_MARGIN
+            # The CPU's own reference is as sound as before, so there this loosens at most to the ceiling.
+            on_cpu = self._small.task.device.type == "cpu"
+            most = LOOSEST / REDUCED_PRECISION_MARGIN if on_cpu else math.inf
             survey.errors = [max(own, min(e, most)) for own, e in zip(survey.errors, rounded, strict=True)]
         return survey
 
     def _tf32_errors(self, trial: Trial, scales: list[float]) -> list[float]:
-        """How far TF32, which the reference would use on a GPU, moves each output."""
+        """How far TF32, which the reference is allowed, moves each output."""
         plain = tensors_in(self._small.run(self._small.draw(trial, 0), 0))
         inputs = self._small.draw(trial, 0)
         with Tf32Operands():  # type: ignore[no-untyped-call]

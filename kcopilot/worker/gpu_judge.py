@@ -118,8 +118,6 @@ class GpuJudge(Judge):
         ready = baseline if baseline and baseline.ready(case.wait_for_compile) else None
         if ready:
             ready.runner.limit(STARTUP_SECONDS)
-        # The judge, this runner, the spare and the baselines.
-        own_processes = 3 + len(self._baselines)
         timed = []
         with gpu_lock(self._card.uuid, alone=True):
             for index, workload in enumerate(self.workloads):
@@ -129,7 +127,7 @@ class GpuJudge(Judge):
                     race = Race(examination, ready)
                     timed.append(rounds := race.run(THOROUGH if case.thorough else QUICK, seed=index))
                     case.findings(workload)["timing"] = timing_of([rounds], [1.0])
-                    case.report["warnings"] += sorted(self._card.disturbances(own_processes))
+                    case.report["warnings"] += sorted(self._card.disturbances())
                     case.report["warnings"] += race.warnings()
                     clock.confirm(rounds.medians["candidate"], race.grace_ms("candidate"))
                     examination.check_after_many_calls()

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from .locking import enrolled
 from .nursery import parent_of
 from .protocol import Json
 
@@ -51,7 +52,7 @@ class Card:
             "bandwidth_gbs": 2 * memory_mhz * bus_bits / 8 / 1000 or None,
         }
 
-    def disturbances(self, own_processes: int) -> set[str]:
+    def disturbances(self) -> set[str]:
         found = set()
         reasons = self._read("GetCurrentClocksThrottleReasons") or 0
         if causes := sorted({cause for bit, cause in _THROTTLES.items() if reasons & bit}):
@@ -59,9 +60,7 @@ class Card:
                 f"The GPU was throttled by {' and '.join(causes)} while timing; absolute times may be high."
             )
         pids = [process.pid for process in self._read("GetComputeRunningProcesses") or []]
-        # In a container NVML reports the host's process numbers, so they can only be counted.
-        others = sum(map(is_stranger, pids)) if os.getpid() in pids else len(pids) - own_processes
-        if others > 0:
+        if has_strangers(pids, enrolled(self.uuid)):
             found.add(
                 "Another process was on the GPU while timing; if it was busy, the times are unreliable."
             )
@@ -74,6 +73,14 @@ class Card:
             return getattr(self._nvml, f"nvmlDevice{query}")(self._handle, *arguments)
         except self._nvml.NVMLError:
             return None
+
+
+def has_strangers(on_the_gpu: list[int], waiting: set[int]) -> bool:
+    """`waiting` are kcopilot's own processes, of any session, which do nothing during a timing."""
+    if os.getpid() in on_the_gpu:
+        return any(map(is_stranger, set(on_the_gpu) - waiting))
+    # In a container NVML reports the host's process numbers, so they can only be counted.
+    return len(on_the_gpu) > len(waiting)
 
 
 def is_stranger(pid: int) -> bool:

@@ -18,7 +18,7 @@ from .candidate import import_candidate, prepare
 from .faults import diagnose
 from .guards import Guards
 from .integrity import Integrity
-from .locking import gpu_lock
+from .locking import enrol, gpu_lock
 from .outputs import canonical, signature, spot_places
 from .passes import run_pass
 from .pretend import CudaAs, pretend_cuda_api
@@ -31,7 +31,7 @@ from .stopwatch import Stopwatch
 from .tasks import Task, reseed, tensors_in
 from .triton_private import compiler
 from .triton_private.interpreter import Interpreter
-from .warmup import warm_up
+from .warmup import start_up, warm_up
 from .weights import copy_modes, match
 
 _RUSH_CALLS, _RUSH_SECONDS = 1100, 0.1
@@ -106,6 +106,8 @@ class Runner:
             CudaAs(self._device).__enter__()  # type: ignore[no-untyped-call]
         else:
             os.environ.setdefault("TORCH_CUDA_ARCH_LIST", f"{gpu['arch'][:-1]}.{gpu['arch'][-1]}")
+            enrol(uuid)
+            start_up()
             with gpu_lock(uuid, alone=False):
                 self._stopwatch = Stopwatch(sources[0].backward)
                 warm_up(self._stopwatch, libraries)

@@ -1,4 +1,4 @@
-"""Makes the CPU round as a GPU does where TF32 is allowed, so that calibration sees that error."""
+"""Rounds operands as tensor cores do wherever TF32 is allowed, so that calibration sees that error."""
 
 from typing import Any
 

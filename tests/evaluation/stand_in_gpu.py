@@ -38,7 +38,7 @@ class Card:
     def limits(self):
         return GPU
 
-    def disturbances(self, own_processes):
+    def disturbances(self):
         return set()
 
 
@@ -97,6 +97,7 @@ if __name__ == "__main__":
     gpu_judge.Card = Card
     gpu_judge.QUICK = gpu_judge.THOROUGH = race.Effort(3, 3, 1e6)
     stopwatch.driver = lambda *_: None
+    runner.start_up = lambda: None
     runner.warm_up = lambda *_: Interpreter(GPU)
     runner.profile_kernels = profile_kernels
     clock._SLACK_MS = 1e6  # A busy CPU keeps no time.

@@ -1,6 +1,7 @@
 import fcntl
 import os
 import subprocess
+import sys
 import threading
 import time
 import uuid
@@ -9,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from kcopilot.worker.head_start import grace_ms
-from kcopilot.worker.locking import gpu_lock, stepping_aside
-from kcopilot.worker.nvml import is_stranger
+from kcopilot.worker.locking import enrolled, gpu_lock, stepping_aside
+from kcopilot.worker.nvml import has_strangers, is_stranger
 
 
 def test_only_living_processes_outside_the_worker_are_strangers():
@@ -25,8 +26,23 @@ def test_only_living_processes_outside_the_worker_are_strangers():
 def gpu():
     name = uuid.uuid4().hex
     yield name
-    for suffix in ("lock", "gate"):
-        Path(f"/tmp/kcopilot-gpu-{name}.{suffix}").unlink()
+    for path in Path("/tmp").glob(f"kcopilot-gpu-{name}.*"):
+        path.unlink()
+
+
+def test_the_workers_of_other_sessions_are_known_while_they_live_and_are_no_strangers(gpu):
+    code = f"from kcopilot.worker.locking import enrol; enrol({gpu!r}); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    others = [subprocess.Popen([sys.executable, "-c", code], **pipes) for _ in range(3)]
+    for other in others:
+        other.stdout.readline()
+    assert enrolled(gpu) == {os.getpid(), *(other.pid for other in others)}
+    for other in others:
+        other.communicate(b"\n")
+    assert enrolled(gpu) == {os.getpid()}
+    here, parent = os.getpid(), os.getppid()
+    assert has_strangers([here, parent], {here}) and not has_strangers([here, parent], {here, parent})
+    assert has_strangers([-1, -1], {here}) and not has_strangers([-1, -1], {here, parent})
 
 
 def user(gpu, order, name, alone):
@@ -75,6 +91,19 @@ def test_a_timing_goes_ahead_while_a_sharer_steps_aside_and_waits_again_afterwar
         order.append("back at work")
     later.join()
     assert order == ["timing", "back at work", "later timing"]
+
+
+def test_timings_that_wait_go_one_after_another_before_any_other_work(gpu):
+    order = []
+    with gpu_lock(gpu, alone=False):
+        users = [user(gpu, order, "timing", alone=True)]
+        await_a_waiter(gpu)
+        for name in ("check", "timing"):
+            users.append(user(gpu, order, name, alone=name == "timing"))
+            users[-1].join(0.2)
+    for each in users:
+        each.join()
+    assert order == ["timing", "timing", "check"]
 
 
 def test_a_timing_never_steps_aside(gpu):
