@@ -10,6 +10,8 @@ from kcopilot.memory.catalogue import plain
 Count = Callable[[str], int]
 
 _LONGEST_LINE = 400
+_LONGEST_VERDICT = 1000
+"""The first line is the evaluator's own explanation, whose end holds the figures and the hints."""
 _MOST_CHARACTERS_A_TOKEN = 16
 # Of a huge log only the two ends are read: causes come first from compilers and last from Python.
 _END_CHARACTERS = 60_000
@@ -91,9 +93,13 @@ def _read_lines(text: str, total: int) -> dict[int, str]:
         numbered = dict(enumerate(tail, total - len(tail)))
         numbered |= enumerate(plain(text[:_END_CHARACTERS]).split("\n"))
     return {
-        number: line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} [cut]"
+        number: _capped(line, _LONGEST_LINE if number else _LONGEST_VERDICT)
         for number, line in sorted(numbered.items())
     }
+
+
+def _capped(line: str, longest: int) -> str:
+    return line if len(line) <= longest else f"{line[:longest]} [cut]"
 
 
 def _by_importance(numbered: dict[int, str]) -> list[int]:

@@ -139,3 +139,9 @@ def test_history_loses_its_oldest_lines():
     fitted = keep_latest("\n".join(f"attempt {n} was slower" for n in range(100)), 60, estimate_tokens)
     assert fitted.text.endswith("attempt 99 was slower") and "attempt 0 " not in fitted.text
     assert estimate_tokens(fitted.text) <= 60 and "oldest" in fitted.cut
+
+
+def test_a_long_verdict_keeps_its_last_hint_and_a_long_line_of_the_log_is_cut():
+    verdict = f"wrong: {'3 of 9 elements differ. ' * 25}Constant weights are random here."
+    first, second = condense_log(f"{verdict}\n{verdict}", 2000, estimate_tokens).text.split("\n")
+    assert first == verdict and second.endswith("[cut]")

@@ -38,6 +38,16 @@ CASES = {
         task_of("self.c(x).tanh()", IMAGES, init="self.c = nn.ConvTranspose2d(c, 64, 3, 2, 1)", B=65),
         ["implicit-gemm-conv"],
     ),
+    "a convolution for which cuDNN passes over TF32": (
+        task_of(
+            "F.group_norm((3 * self.c(x)).sigmoid(), 8)",
+            IMAGES,
+            init="self.c = nn.Conv2d(c, 32, 3)",
+            B=256,
+            C=8,
+        ),
+        ["implicit-gemm-conv"],
+    ),
     "channels last": (NETWORK, ["channels-last"]),
     "a graph": (NETWORK, ["epilogue-fusion", "cuda-graphs"]),
 }
