@@ -66,7 +66,7 @@ class GpuJudge(Judge):
         tour = Tour(case, runner, self._legs, self.timeout)
         try:
             with gpu_lock(self._card.uuid, alone=False):
-                clock = Clock(runner)
+                clock = Clock(runner, self._bench.stopwatch)
             runner.limit(self.timeout)
             # Importing can mean a minute of nvcc, during which others may use the GPU.
             runner.ask("load", source=case.source)

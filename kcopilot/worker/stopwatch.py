@@ -22,7 +22,7 @@ class Lap(NamedTuple):
 class Stopwatch:
     def __init__(self, backward: bool = False) -> None:
         card: Any = torch.cuda.get_device_properties(0)
-        self._head_start_ms, self._cycles_per_ms = common_ms(backward), card.clock_rate
+        self.head_start_ms, self._cycles_per_ms = common_ms(backward), card.clock_rate
         self.flush = torch.empty(4 * card.L2_cache_size, dtype=torch.uint8, device="cuda")
         self._start, self._end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         self._stream = torch.cuda.current_stream()
@@ -31,7 +31,7 @@ class Stopwatch:
         """The whole device is idle again on return."""
         with contextlib.suppress(RuntimeError):  # Cards before Ampere have no persisting cache.
             driver("cuCtxResetPersistingL2Cache")
-        torch.cuda._sleep(int((self._head_start_ms + grace_ms) * self._cycles_per_ms))
+        torch.cuda._sleep(int((self.head_start_ms + grace_ms) * self._cycles_per_ms))
         self.flush.zero_()
         self._start.record(self._stream)
         called = time.perf_counter()
