@@ -65,6 +65,7 @@ SITUATIONS = {
     "fresh summed layer": _fresh("summed linear", "sum-before-product fold-into-weights"),
     "fresh branches": _fresh("branches", "merge-sibling-products write-into-concat"),
     "fresh convolution": _fresh("conv", "channels-last"),
+    "fresh depthwise convolution": _fresh("depthwise", "unroll-window"),
     "fresh attention": _fresh(
         "attention", "flash-attention library-attention skip-masked-work precompute-from-weights"
     ),

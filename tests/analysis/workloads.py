@@ -79,6 +79,9 @@ _TASKS = {
     "conv": lambda: describe(
         lambda x, w: F.conv2d(x, w).amin(1), (64, 64, 128, 128), weights=[(128, 64, 3, 3)], arithmetic="tf32"
     ),
+    "depthwise": lambda: describe(
+        lambda x, w: F.conv2d(x, w, groups=64), (16, 64, 512, 512), weights=[(64, 1, 3, 3)], arithmetic="tf32"
+    ),
     "attention": lambda: describe(
         _attention, *[(64, 1024, 64)] * 3, weights=[(1024, 1024)], arithmetic="fp16"
     ),

@@ -58,6 +58,8 @@ def test_a_gate_opens_where_the_skill_is_meant_and_shuts_elsewhere(name):
         ("tensor-core-dot", "fresh fp32 layer"),  # TF32 would be wrong there.
         ("split-precision", "fresh fp16 layer"),
         ("sum-before-product", "fresh fp32 layer"),  # An activation lies between.
+        ("implicit-gemm-conv", "fresh depthwise convolution"),  # No channels are summed.
+        ("channels-last", "fresh depthwise convolution"),
         ("shared-memory-tiling", "scalar CUDA loads"),  # Nothing is reused.
         ("fuse-pointwise", "streaming at the roofline"),
         ("cheaper-transcendentals", "streaming at the roofline"),
