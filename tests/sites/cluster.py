@@ -5,13 +5,15 @@ import os
 import secrets
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from tests.sites.helpers import eventually
 
 ADDRESS = "127.0.0.1:6379"
-CLIENT_ADDRESS = "ray://127.0.0.1:10001"
+CLIENT_PORT = 10001
+CLIENT_ADDRESS = f"ray://127.0.0.1:{CLIENT_PORT}"
 # With process numbers of its own, a node dies whole, as a machine does.
 _AS_A_MACHINE = ["unshare", "--pid", "--uts", "--fork", "--mount-proc", "--kill-child"]
 _SMALL = ["--object-store-memory", str(80 * 2**20), "--block", "--disable-usage-stats"]
@@ -53,7 +55,11 @@ class Cluster:
         return ["nsenter", f"--net=/proc/{self._network.pid}/ns/net", *map(str, command)]
 
     def start_head(self, *flags):
-        return self._start("--head", "--include-dashboard=false", f"--temp-dir={self.folder}", *flags)
+        port = f"--ray-client-server-port={CLIENT_PORT}"
+        head = self._start("--head", "--include-dashboard=false", f"--temp-dir={self.folder}", port, *flags)
+        # Ray says that it has started before its ray:// server listens.
+        assert eventually(lambda: self._accepts(CLIENT_PORT)), "The ray:// server did not come up."
+        return head
 
     def start_node(self, *flags):
         return self._start(f"--address={ADDRESS}", *flags)
@@ -63,6 +69,10 @@ class Cluster:
             process.kill()
             process.communicate()
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _accepts(self, port):
+        knock = f"import socket; socket.create_connection(('127.0.0.1', {port})).close()"
+        return subprocess.run(self.inside(sys.executable, "-Sc", knock), capture_output=True).returncode == 0
 
     def _start(self, *flags):
         number = len(self._nodes) + 1
@@ -79,6 +89,6 @@ class Cluster:
                 stderr=output,
             )
         self._nodes.append(node)
-        eventually(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None)
-        assert node.poll() is None, log.read_text()
+        settled = eventually(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None)
+        assert settled and node.poll() is None, log.read_text()
         return node

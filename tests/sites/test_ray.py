@@ -111,7 +111,7 @@ def test_a_bench_finishes_although_a_node_is_killed(cluster, tmp_path):
 
 def test_each_gpu_is_a_site_also_from_outside_the_cluster(cluster, stand_in, tmp_path):
     """Ray believes in GPUs that it is told of."""
-    cluster.start_head("--num-cpus=1", "--num-gpus=2", "--ray-client-server-port=10001")
+    cluster.start_head("--num-cpus=1", "--num-gpus=2")
     result = finish(client(cluster, "-c", SHARE_THE_GPUS, CLIENT_ADDRESS, tmp_path / "stand_in"))
     assert result.status == 0, result.err
     assert [name[-5:] for name in result.json["names"]] == ["GPU 0", "GPU 1"]
