@@ -64,6 +64,7 @@ def _census(live: list[Operator]) -> Facts:
         "reductions": kinds["reduction"],
         "matmuls": kinds["matmul"] + 2 * kinds["attention"],
         "convolutions": kinds["convolution"],
+        "dense_convolutions": sum(op.kind == "convolution" and not _is_depthwise(op) for op in live),
         "has_softmax": kinds["attention"] > 0 or any(_is_softmax(op) for op in live),
         "has_variance": any(name.startswith(("var", "std")) or _is_centred_norm(name) for name in names),
         "has_pooling": kinds["pool"] > 0,

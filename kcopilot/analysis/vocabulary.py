@@ -43,6 +43,7 @@ GRAPH_FACTS = {
     "reductions": "Reductions, counting softmax and norms",
     "matmuls": "Matrix products",
     "convolutions": "Convolutions",
+    "dense_convolutions": "Those that are not depthwise",
     "has_softmax": "A softmax, log-softmax or log-sum-exp",
     "has_variance": "A variance, or a norm that takes one",
     "has_attention": "A softmax between two products",

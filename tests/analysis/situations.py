@@ -66,6 +66,8 @@ SITUATIONS = {
     "fresh branches": _fresh("branches", "merge-sibling-products write-into-concat"),
     "fresh convolution": _fresh("conv", "channels-last"),
     "fresh depthwise convolution": _fresh("depthwise", "unroll-window"),
+    "two fresh depthwise convolutions": _fresh("two depthwise", "unroll-window"),
+    "fresh separable convolution": _fresh("separable", "unroll-window channels-last implicit-gemm-conv"),
     "fresh attention": _fresh(
         "attention", "flash-attention library-attention skip-masked-work precompute-from-weights"
     ),

@@ -82,6 +82,18 @@ _TASKS = {
     "depthwise": lambda: describe(
         lambda x, w: F.conv2d(x, w, groups=64), (16, 64, 512, 512), weights=[(64, 1, 3, 3)], arithmetic="tf32"
     ),
+    "two depthwise": lambda: describe(
+        lambda x, v, w: F.conv2d(F.conv2d(x, v, groups=64), w, groups=64),
+        (16, 64, 512, 512),
+        weights=[(64, 1, 3, 1), (64, 1, 1, 3)],
+        arithmetic="tf32",
+    ),
+    "separable": lambda: describe(
+        lambda x, v, w: F.conv2d(F.conv2d(x, v, groups=64), w),
+        (16, 64, 512, 512),
+        weights=[(64, 1, 3, 3), (128, 64, 1, 1)],
+        arithmetic="tf32",
+    ),
     "attention": lambda: describe(
         _attention, *[(64, 1024, 64)] * 3, weights=[(1024, 1024)], arithmetic="fp16"
     ),

@@ -60,6 +60,8 @@ def test_a_gate_opens_where_the_skill_is_meant_and_shuts_elsewhere(name):
         ("sum-before-product", "fresh fp32 layer"),  # An activation lies between.
         ("implicit-gemm-conv", "fresh depthwise convolution"),  # No channels are summed.
         ("channels-last", "fresh depthwise convolution"),
+        ("implicit-gemm-conv", "two fresh depthwise convolutions"),
+        ("channels-last", "two fresh depthwise convolutions"),
         ("shared-memory-tiling", "scalar CUDA loads"),  # Nothing is reused.
         ("fuse-pointwise", "streaming at the roofline"),
         ("cheaper-transcendentals", "streaming at the roofline"),
