@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from kcopilot.analysis.cuda_features import is_cuda
 from kcopilot.analysis.syntax import parse, text, walk
+from kcopilot.core.python_syntax import parse_module
 
 
 @lru_cache(maxsize=256)
@@ -18,7 +19,7 @@ def fingerprint(source: str) -> str:
     """Equal for sources that differ only in comments, docstrings and layout, in Python or embedded CUDA."""
     try:
         with warnings.catch_warnings(action="ignore"):  # Such as an invalid escape in a string.
-            canonical = ast.unparse(_Canonical().visit(ast.parse(source)))
+            canonical = ast.unparse(_Canonical().visit(parse_module(source)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         canonical = source.replace("\r\n", "\n").rstrip()
     return hashlib.sha256(canonical.encode(errors="backslashreplace")).hexdigest()[:32]

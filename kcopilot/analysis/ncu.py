@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 from kcopilot.core.evaluation import Counters, LineFinding, Profile
+from kcopilot.core.python_syntax import parse_module
 
 Row = dict[str, float]
 
@@ -136,7 +137,7 @@ def _first_line(file: str, kernel: str, source: str) -> int | None:
     if file == "kernel.py":
         return 1
     if file.endswith(".cu"):
-        for node in ast.walk(ast.parse(source)):
+        for node in ast.walk(parse_module(source)):
             if (
                 isinstance(node, ast.Constant)
                 and "__global__" in str(node.value)

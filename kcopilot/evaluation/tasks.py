@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.core.resources import knowledge_files
 from kcopilot.core.task import Task
 from kcopilot.core.textfile import read_text
@@ -40,7 +41,7 @@ def load_task(name_or_path: str) -> Task:
 
 def _parse(source: str, path: Path) -> ast.Module:
     try:
-        return ast.parse(source)
+        return parse_module(source)
     except SyntaxError as error:
         raise UserError(
             f"The task file {path} has a syntax error on line {error.lineno}: {error.msg}.",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.core.session import Session
 from kcopilot.core.task import Task, TaskSpec
 from kcopilot.export.forms import Forms
@@ -78,7 +79,7 @@ def project_folders(task: Task, source: str) -> list[Path]:
     if task.path is None:
         return []
     home, imported = Path(task.path).parent, set()
-    for node in (node for text in (task.source, source) for node in ast.walk(ast.parse(text))):
+    for node in (node for text in (task.source, source) for node in ast.walk(parse_module(text))):
         if isinstance(node, ast.Import):
             imported |= {alias.name.partition(".")[0] for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module:
@@ -101,7 +102,7 @@ def _tuples(value: Any) -> Any:
 def _with_sizes(source: str, sizes: dict[str, Any]) -> str:
     """With each value from `--set` assigned right after the task's own, so that derived values follow."""
     lines = [line.encode() for line in source.split("\n")]
-    for statement in reversed(ast.parse(source).body):
+    for statement in reversed(parse_module(source).body):
         if isinstance(statement, ast.Assign | ast.AnnAssign):
             names = [
                 n.id for n in ast.walk(statement) if isinstance(n, ast.Name) and type(n.ctx) is ast.Store

@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.export.interface import literal
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -22,7 +23,7 @@ def identifier(text: str) -> str:
 
 
 def top_level_literal(source: str, name: str) -> Any:
-    for statement in reversed(ast.parse(source).body):
+    for statement in reversed(parse_module(source).body):
         match statement:
             case ast.Assign([ast.Name(found)], value) | ast.AnnAssign(ast.Name(found), _, value):
                 if found == name and value:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.core.task import JudgeOptions, Task
 from kcopilot.export.interface import Interface
 from kcopilot.export.rendering import identifier, render, top_level_literal
@@ -62,12 +63,12 @@ def write_submission(
 
 
 def _prepares(source: str) -> bool:
-    return any(isinstance(n, ast.FunctionDef) and n.name == "prepare" for n in ast.walk(ast.parse(source)))
+    return any(isinstance(n, ast.FunctionDef) and n.name == "prepare" for n in ast.walk(parse_module(source)))
 
 
 def _kernelbench(judge: JudgeOptions, interface: Interface, source: str) -> Submission:
     if _PASS.search(source):
-        source = ast.unparse(_WithoutPass().visit(ast.parse(source)))
+        source = ast.unparse(_WithoutPass().visit(parse_module(source)))
     code = render("kernelbench.py", source=source.rstrip(), prepares=_prepares(source))
     is_triton, call = "@triton." in code, interface.calls[0]
     precision = judge.precision if judge.precision in ("bf16", "fp16") else "fp32"

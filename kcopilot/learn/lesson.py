@@ -1,6 +1,5 @@
 """A lesson, read from its folder. Reading runs none of its code."""
 
-import ast
 import hashlib
 import re
 import tomllib
@@ -11,6 +10,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.core.task import Task
 from kcopilot.core.textfile import read_text
 from kcopilot.learn.goal import FIGURES, Goal
@@ -168,7 +168,7 @@ def _read_plan(text: str, path: Path) -> _Plan:
 
 def _require_python(source: str, path: Path) -> None:
     try:
-        ast.parse(source)
+        parse_module(source)
     except SyntaxError as error:
         raise UserError(
             f"The lesson file {path} has a syntax error on line {error.lineno}: {error.msg}.", "Correct it."

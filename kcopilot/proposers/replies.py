@@ -1,10 +1,10 @@
 """Reads a candidate and its plan out of a reply, which may be Markdown or a bare Python file."""
 
-import ast
 import re
 import textwrap
 import warnings
 
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.core.record import Record
 
 MAX_IDEA_LENGTH = 300
@@ -111,7 +111,7 @@ def _split(reply: str) -> tuple[list[str], list[str], bool]:
 def _is_python(text: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
-            ast.parse(text)
+            parse_module(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True

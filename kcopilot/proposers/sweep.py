@@ -12,6 +12,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
 
+from kcopilot.core.python_syntax import parse_module
+
 _BLOCK_NAME = re.compile(r"BLOCK|TILE|CHUNK|ROWS|GROUP|^B_?[MNK]$", re.IGNORECASE)
 _BLOCKS = tuple(2**power for power in range(15))
 # The values that an option may take, and Triton's default.
@@ -71,7 +73,7 @@ class _Reader:
     def __init__(self, source: str) -> None:
         self._data = source.encode()
         self._starts = [0, *accumulate(map(len, self._data.splitlines(keepends=True)))]
-        self._module = ast.parse(source)
+        self._module = parse_module(source)
         self._functions = [node for node in ast.walk(self._module) if isinstance(node, ast.FunctionDef)]
 
     def knobs(self) -> tuple[Knob, ...]:

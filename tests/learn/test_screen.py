@@ -208,3 +208,13 @@ async def test_the_first_lesson_with_the_real_evaluator(settings):
         await learner.press("ctrl+r")
         await learner.sees("GOAL MET")
     assert statuses(settings.db) == {"masks": "passed"}
+
+
+async def test_a_course_that_cannot_be_read_says_why_in_place_of_its_lessons(settings, monkeypatch):
+    def unreadable():
+        raise UserError("The folder is gone.", "Put it back.")
+
+    monkeypatch.setattr("kcopilot.tui.course.contents.load_course", unreadable)
+    async with studying(settings) as learner:
+        await learner.sees("┃ The folder is gone. Put it back.")
+        assert "No lessons" not in learner.screen

@@ -9,6 +9,7 @@ import yaml
 from pydantic import BaseModel, Field, FiniteFloat
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.core.task import Task
 from kcopilot.core.textfile import read_text
 from kcopilot.evaluation.formats import writing
@@ -49,7 +50,7 @@ def read(path: Path) -> Task:
     if "reference" not in files:
         raise UserError(f"{path} lists no reference.py under files.", _BY_HAND)
     code = _adapted(inlined("reference", set(_ENTRIES), files))
-    functions = {node.name: node for node in ast.parse(code).body if isinstance(node, ast.FunctionDef)}
+    functions = {node.name: node for node in parse_module(code).body if isinstance(node, ast.FunctionDef)}
     if missing := [name for name in _ENTRIES if name not in functions]:
         raise UserError(f"{files['reference']} does not define {missing[0]}.", _BY_HAND)
     cases = _cases(problem.benchmarks or problem.tests, functions["generate_input"], path)
@@ -114,7 +115,7 @@ def _without_output_buffer(node: ast.AST) -> str | None:
 def _adapted(code: str) -> str:
     """A CUDA generator cannot be made without a GPU, and an uninitialised input would differ at each draw."""
     edits: list[tuple[ast.expr | ast.stmt, str]] = []
-    for node in ast.walk(ast.parse(code)):
+    for node in ast.walk(parse_module(code)):
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "torch.Generator":
             edits.append((node, "torch.Generator()"))
         elif isinstance(node, ast.keyword) and node.arg == "generator":

@@ -10,13 +10,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.python_syntax import parse_expression
 from kcopilot.core.task import Task
 from kcopilot.core.textfile import read_text
 from kcopilot.evaluation.formats import writing
 from kcopilot.evaluation.formats.sol_inputs import random_input
 
 _LARGEST_WORKLOAD_FILE = 32 * 2**20
-_ARITHMETIC = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Name, ast.Load)
+_ARITHMETIC = (ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Name, ast.Load)
 
 
 class _Axis(BaseModel):
@@ -164,9 +165,9 @@ def _blob(name: str, beside: Path) -> Path:
 
 def _formula(text: str, names: dict[str, str], path: Path) -> str:
     try:
-        tree = ast.parse(text.strip(), mode="eval")
+        tree = parse_expression(text.strip())
     except (SyntaxError, ValueError):
-        tree = ast.Expression(ast.Constant(None))
+        tree = ast.Constant(None)
     for node in ast.walk(tree):
         is_number = isinstance(node, ast.Constant) and type(node.value) in (int, float)
         if not (is_number or isinstance(node, _ARITHMETIC)) or (

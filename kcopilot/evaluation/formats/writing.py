@@ -13,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import BaseModel, ValidationError
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.python_syntax import parse_module
 
 MOST_WORKLOADS = 8
 _OURS = {"Model", "WORKLOADS", "ORIGIN", "get_inputs", "get_init_inputs", "torch", "random", "load_file"}
@@ -35,7 +36,7 @@ def validated(shape: type[Shape], data: Any, where: str) -> Shape:
 
 def parsed(source: str, where: str) -> ast.Module:
     try:
-        return ast.parse(source)
+        return parse_module(source)
     except (SyntaxError, ValueError, MemoryError) as error:
         raise UserError(f"{where} is not valid Python: {error}.", "Correct it.") from None
 
@@ -46,7 +47,7 @@ def is_name(text: str) -> bool:
 
 def free_names(wishes: Iterable[str], code: str) -> dict[str, str]:
     """A top-level name for each wish that hides nothing which `code` uses."""
-    tree = ast.parse(code)
+    tree = parse_module(code)
     taken = _OURS | {name for node in tree.body for name in names_bound(node)}
     taken |= {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & set(dir(builtins))
     names = {}

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kcopilot.core.errors import UserError
+from kcopilot.core.python_syntax import parse_module
 
 MOST_FILES = 500
 MOST_BYTES = 4 * 2**20
@@ -74,7 +75,7 @@ def _with_relative_paths(task: bytes, listed: list[ast.Constant], folder: Path) 
 def _parse(content: bytes) -> ast.Module:
     """A file that does not parse is sent all the same, for the worker to report if it is ever imported."""
     try:
-        return ast.parse(content)
+        return parse_module(content)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ast.Module([], [])
 

@@ -98,16 +98,16 @@ class CourseScreen(Screen[None]):
 
     async def _load(self, select: str | None = None) -> None:
         """Read afresh each time, so that a teacher sees their changes without starting again."""
+        why_empty = "No lessons are installed."
         try:
             self._course = await asyncio.to_thread(load_course)
             self._progress = await asyncio.to_thread(all_progress, self._settings.db)
         except Exception as error:
-            self.notify(describe_error(error), severity="error", timeout=12)
+            why_empty = describe_error(error)
+            self.notify(why_empty, severity="error", timeout=12)
         lessons = self._course.lessons
         left = [lesson.id for lesson in lessons if status_of(self._progress.get(lesson.id)) != "passed"]
-        self._table.show(
-            lessons, why_empty="No lessons are installed.", select=select or next(iter(left), None)
-        )
+        self._table.show(lessons, why_empty=why_empty, select=select or next(iter(left), None))
         self._table.border_title = joined(
             [("Lessons", "bold"), f"{len(lessons) - len(left)} of {len(lessons)} passed"]
         )

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.proposers.builtin.sizes import Setting, Shape, Size
 from kcopilot.proposers.builtin.source.arguments import Arguments
 from kcopilot.proposers.builtin.source.formulas import Formula, follow_forward
@@ -147,7 +148,7 @@ class Constants:
 
     def fixed_arguments(self) -> dict[str, object]:
         """Arguments other than tensors whose traced values the graph is specialised to."""
-        expressions = [ast.parse(item.code) for item in self._used]
+        expressions = [parse_module(item.code) for item in self._used]
         followed = {node.id for node in walk(expressions) if isinstance(node, ast.Name)}
         fixed: dict[str, object] = {}
         for name, known in self._scalar_arguments.items():

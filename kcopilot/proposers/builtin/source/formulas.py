@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from kcopilot.core.python_syntax import parse_expression
 from kcopilot.core.task import TensorSpec
 from kcopilot.proposers.builtin.source.arguments import Arguments
 from kcopilot.proposers.builtin.source.reference import Reference, functions_in, own_attribute
@@ -169,10 +170,7 @@ class Scope:
 def follow_forward(reference: Reference, arguments: Arguments) -> tuple[Scope, dict[str, Formula | None]]:
     """Forward's scope after its last line, and what is known of each argument that holds no tensor."""
     top = Scope()
-    overrides = {
-        name: top.evaluate(ast.parse(repr(value), mode="eval").body)
-        for name, value in arguments.sizes.items()
-    }
+    overrides = {name: top.evaluate(parse_expression(repr(value))) for name, value in arguments.sizes.items()}
     for statement in reference.tree.body:
         top.run([statement])
         top.known |= overrides

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable
 from functools import cached_property
 
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.proposers.builtin.unsupported import Unsupported
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -13,7 +14,7 @@ class Reference:
     """Code is copied as syntax trees, without comments or docstrings, so that text stays quoted."""
 
     def __init__(self, source: str) -> None:
-        self.tree = _Tidy().visit(ast.parse(source))
+        self.tree = _Tidy().visit(parse_module(source))
         models = [n for n in self.tree.body if isinstance(n, ast.ClassDef) and n.name == "Model"]
         self.methods = functions_in(models[-1].body) if models else {}
         if "forward" not in self.methods:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Sequence
 
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.proposers.builtin.fusion import Step
 from kcopilot.proposers.builtin.lowering import Program
 from kcopilot.proposers.builtin.ordering import in_order
@@ -52,7 +53,7 @@ def write_function(
     used = {
         node.id
         for lines in behind
-        for node in ast.walk(ast.parse("\n".join(lines)))
+        for node in ast.walk(parse_module("\n".join(lines)))
         if isinstance(node, ast.Name)
     }
     saved, settings = (

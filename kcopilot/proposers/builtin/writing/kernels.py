@@ -6,6 +6,7 @@ import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 
+from kcopilot.core.python_syntax import parse_module
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.recipe import Tuning
 from kcopilot.proposers.builtin.writing.body import Body
@@ -33,7 +34,7 @@ class Written:
         def number(word: re.Match[str]) -> str:
             return f"<{numbers.setdefault(word[0], len(numbers))}>" if word[0] in own else word[0]
 
-        function = ast.parse(self.named("kernel")).body[0]
+        function = parse_module(self.named("kernel")).body[0]
         assert isinstance(function, ast.FunctionDef)
         summary = ast.unparse(function.body.pop(0))
         return summary + re.sub(r"(?<![\w.])\w+", number, ast.unparse(function))

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from kcopilot.core.python_syntax import parse_expression
+
 WIDTH = 100
 INDENT = "    "
 IMPORTED = frozenset({"F", "libdevice", "math", "tl", "torch", "triton"})
@@ -41,7 +43,7 @@ def literal(value: object) -> str:
 @lru_cache(maxsize=2**14)
 def tidy(expression: str) -> str:
     """Drops needless parentheses, which lets the writers add them freely."""
-    text = ast.unparse(ast.parse(expression, mode="eval"))
+    text = ast.unparse(parse_expression(expression))
     return re.sub(r"(\bfloat\(|input_precision=)'([\w-]+)'", r'\1"\2"', text)
 
 
@@ -60,7 +62,7 @@ def _argument(code: str, depth: int) -> list[str]:
     """With its comma. A tuple or a call that is too long is broken in turn."""
     name, value = re.fullmatch(r"(\w+=(?!=))?(.*)", code, re.DOTALL).groups("")  # type: ignore[union-attr]
     if len(code) >= WIDTH - depth * len(INDENT):
-        match ast.parse(value, mode="eval").body:
+        match parse_expression(value):
             case ast.Tuple([_, _, *_] as items):
                 return call(name, [tidy(ast.unparse(item)) for item in items], ",", depth)
             case ast.Call(ast.Name(function), items, []):
@@ -73,7 +75,7 @@ def assignment(target: str, code: str, depth: int) -> list[str]:
     code = tidy(code)
     if len(line := f"{target} {code}") <= WIDTH - depth * len(INDENT):
         return [line]
-    match ast.parse(code, mode="eval").body:
+    match parse_expression(code):
         case ast.Call(function, arguments, keywords):
             items = [tidy(ast.unparse(argument)) for argument in arguments]
             items += [tidy(f"f({ast.unparse(keyword)})")[2:-1] for keyword in keywords]
@@ -83,7 +85,7 @@ def assignment(target: str, code: str, depth: int) -> list[str]:
 
 def _terms(code: str, room: int) -> list[str]:
     """A line for each term of a sum, or factor of a product, that is too long for one."""
-    match ast.parse(code, mode="eval").body:
+    match parse_expression(code):
         case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() as sign) if len(code) > room:
             first = tidy(ast.unparse(left))
             is_chain = isinstance(left, ast.BinOp) and isinstance(left.op, ast.Mult) == isinstance(
