@@ -12,6 +12,9 @@ settings.load_profile("seeded")
 # A shell starts background jobs with Ctrl-C ignored, and the processes under test would inherit that.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+# So it is with nohup and a hang-up. A handler, even an idle one, is not inherited.
+if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 def _has_gpu():
