@@ -19,6 +19,7 @@ from kcopilot.tui.plots.lineage import NODE
 from kcopilot.tui.plots.speedup import speedup_plot
 from kcopilot.tui.text import ACCENT, GOOD, MUTED, WARN, Part, line
 from kcopilot.tui.widgets.page import Figure, Page
+from kcopilot.tui.widgets.sized import Sized
 from kcopilot.tui.widgets.table import Column, Table
 
 _NOTHING = ("-", MUTED)
@@ -26,7 +27,7 @@ _ROOM_FOR_BOTH = (100, 15)
 _AUTHORS = {"engineer": "your edit", "sweep": "sweep"}
 
 
-class AttemptsPane(Pane):
+class AttemptsPane(Pane, Sized):
     TITLE = "Attempts"
     ABOUT = (
         "Every kernel tried, newest first, each joined to the one that it came from. ★ is the best, which "

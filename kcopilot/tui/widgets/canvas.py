@@ -15,12 +15,13 @@ from textual.style import Style
 from textual.widget import Widget
 
 from kcopilot.tui.text import line
+from kcopilot.tui.widgets.sized import Sized
 
 _ROWS_REMEMBERED = 400
 _THUMB = ("▐", "$foreground 35%")
 
 
-class Canvas(ScrollView, can_focus=True, inherit_bindings=False):
+class Canvas(ScrollView, Sized, can_focus=True, inherit_bindings=False):
     """Draws only the rows in sight, so its cost does not grow with what it holds.
 
     Its scrollbar is its own last column. Textual's is a widget, for which every scroll and every change of
