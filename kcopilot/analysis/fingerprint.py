@@ -6,7 +6,6 @@ parsed cleanly is compared as it was written.
 
 import ast
 import hashlib
-import warnings
 from functools import lru_cache
 
 from kcopilot.analysis.cuda_features import is_cuda
@@ -18,8 +17,7 @@ from kcopilot.core.python_syntax import parse_module
 def fingerprint(source: str) -> str:
     """Equal for sources that differ only in comments, docstrings and layout, in Python or embedded CUDA."""
     try:
-        with warnings.catch_warnings(action="ignore"):  # Such as an invalid escape in a string.
-            canonical = ast.unparse(_Canonical().visit(parse_module(source)))
+        canonical = ast.unparse(_Canonical().visit(parse_module(source)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         canonical = source.replace("\r\n", "\n").rstrip()
     return hashlib.sha256(canonical.encode(errors="backslashreplace")).hexdigest()[:32]

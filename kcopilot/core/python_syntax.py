@@ -6,6 +6,7 @@ out the parses that libraries make, so the spoiled one is repeated.
 """
 
 import ast
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -23,6 +24,9 @@ def parse_expression(source: str) -> ast.expr:
 
 
 def _undisturbed(parse: Callable[[], _Tree]) -> _Tree:
+    # A parse's own warnings, such as for an invalid escape, would be printed over the screen. The filter is
+    # left in place because `catch_warnings` is not safe between threads.
+    warnings.filterwarnings("ignore", module="<unknown>")
     for _ in range(_RETRIES):
         with suppress(SystemError):
             return parse()

@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-import warnings
 
 from kcopilot.core.python_syntax import parse_module
 from kcopilot.core.record import Record
@@ -110,8 +109,7 @@ def _split(reply: str) -> tuple[list[str], list[str], bool]:
 
 def _is_python(text: str) -> bool:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            parse_module(text)
+        parse_module(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True

@@ -6,7 +6,6 @@ evaluator to say.
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -54,8 +53,7 @@ def find_knobs(source: str) -> tuple[Knob, ...]:
     if "triton" not in source:
         return ()
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return _Reader(source).knobs()
+        return _Reader(source).knobs()
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ()
 

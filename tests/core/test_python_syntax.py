@@ -1,5 +1,6 @@
 import ast
 import gc
+import warnings
 import weakref
 
 import pytest
@@ -34,3 +35,11 @@ def test_a_syntax_error_keeps_its_line(parse):
     with pytest.raises(SyntaxError) as raised:
         parse("(1,\n 2 3)")
     assert raised.value.lineno == 2
+
+
+@pytest.mark.parametrize("parse", [parse_module, parse_expression])
+def test_a_doubtful_escape_is_parsed_quietly_and_other_warnings_stay(parse):
+    with warnings.catch_warnings(record=True, action="always") as heard:
+        assert ast.unparse(parse(r'["\d"]')) == r"['\\d']"
+        warnings.warn("another", SyntaxWarning, stacklevel=1)
+    assert [str(warning.message) for warning in heard] == ["another"]
