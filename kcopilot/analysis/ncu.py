@@ -24,10 +24,12 @@ _PERCENTAGES = {
     "l2_hit_pct": "lts__t_sector_hit_rate.pct",
 }
 _STALL = re.compile(r"smsp__average_warps_issue_stalled_(\w+)_per_issue_active\.ratio")
+_PRODUCT = re.compile(r"\bdot(_scaled)?\(|\bwgmma\.")
 _LINE_STALLS = {
     "stall_long_sb": "waits for global memory",
     "stall_short_sb": "waits for shared memory or a special function",
     "stall_barrier": "waits at a barrier",
+    "stall_gmma": "waits for the tensor cores or their operands",
     "stall_lg": "fills the queue of global accesses",
     "stall_mio": "fills the queue of shared-memory accesses",
     "stall_math": "waits for a busy arithmetic unit",
@@ -93,7 +95,8 @@ def read_lines(page: str, source: str) -> dict[str, list[LineFinding]]:
                 totals[kernel] += row.get("# Samples", 0.0)
                 if (first := _first_line(file, kernel, source)) is not None:
                     lines[kernel][first + int(number) - 1].update(row)
-    return {kernel: _findings(rows, totals[kernel]) for kernel, rows in lines.items() if totals[kernel]}
+    products = {number for number, text in enumerate(source.splitlines(), 1) if _PRODUCT.search(text)}
+    return {name: _findings(rows, totals[name], products) for name, rows in lines.items() if totals[name]}
 
 
 def _counters(row: Row) -> Counters:
@@ -112,12 +115,16 @@ def _counters(row: Row) -> Counters:
     )
 
 
-def _findings(rows: Mapping[int, Mapping[str, float]], samples: float) -> list[LineFinding]:
+def _findings(
+    rows: Mapping[int, Mapping[str, float]], samples: float, products: set[int]
+) -> list[LineFinding]:
     findings = []
     for line, row in rows.items():
         share = 100 * row.get("# Samples", 0) / samples
         stall = max(_LINE_STALLS, key=lambda name: row.get(name, 0))
-        remarks = [_LINE_STALLS[stall]] if share >= _FEWEST_SAMPLES_PCT and row.get(stall) else []
+        is_product = line in products and stall == "stall_barrier"
+        cause = _LINE_STALLS["stall_gmma" if is_product else stall]
+        remarks = [cause] if share >= _FEWEST_SAMPLES_PCT and row.get(stall) else []
         ideal = row.get("L2 Theoretical Sectors Global Ideal")
         if ideal and (waste := row["L2 Theoretical Sectors Global"] / ideal) > 1.25:
             remarks.append(f"is not coalesced: it moves {waste:.1f} times the sectors that it needs")

@@ -70,6 +70,10 @@ OBSERVED = [
               "waits on memory for {memory_stall_pct:.0f}% of warp time at {occupancy_pct:.0f}% occupancy"),
     Signature("memory_latency", ["memory_stall_pct >= 30", "dram_pct < 80"],
               "waits on memory for {memory_stall_pct:.0f}% of warp time with DRAM at {dram_pct:.0f}%"),
+    # Hopper's products run apart from the warps, whose wait for them is counted as a barrier's.
+    Signature("mixed_memory_compute",
+              ["product", "uses_dot or not own", "top_stall == barrier or top_stall == gmma", "sm_pct < 70"],
+              "waits for its tensor-core products, with the multiprocessors at {sm_pct:.0f}% of their peak"),
 ]  # fmt: skip
 
 INFERRED = [

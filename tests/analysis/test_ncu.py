@@ -56,3 +56,16 @@ def test_a_missing_profile_says_why_once(log, reason):
     [note] = twice.notes
     assert reason in note
     assert twice.kernels == PROFILE.kernels
+
+
+@pytest.mark.parametrize(
+    ("code", "finding"),
+    [
+        ("total = tl.dot(a, b, total)", "waits for the tensor cores or their operands"),
+        ("total = tl.sum(a)", "waits at a barrier"),
+    ],
+)
+def test_a_barrier_in_a_product_is_a_wait_for_the_tensor_cores(code, finding):
+    page = "File Path,kernel.py\nFunction Name,k\nLine No,Source,# Samples,stall_barrier\n2,code,90,80"
+    [line] = read_lines(page, f"def k(a, b, total):\n    {code}")["k"]
+    assert line.finding == finding
