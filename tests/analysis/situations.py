@@ -121,6 +121,10 @@ SITUATIONS = {
         "conv", "mixed_memory_compute", "implicit-gemm-conv",
         candidate("tune-warps"), [_library("sm90_xmma_fprop_implicit_gemm", 2.5), kernel("row_max", 0.7)],
     ),
+    "a convolution that waits for the tensor cores": Situation(
+        "conv", "mixed_memory_compute", "scaled-float16",
+        candidate("implicit-gemm-conv"), [kernel("conv_min", 3, counters=counters(sm=45, barrier=0.5))],
+    ),
     "a library product at its peak": Situation(
         "linear", "compute_saturated", "split-precision",
         candidate("epilogue-fusion"), [_library("cutlass_80_simt_sgemm", 1.3), kernel("bias_relu_", 0.02)],

@@ -64,6 +64,7 @@ def _row_cases():
         "remove-host-sync": case(x / x.norm()),
         "row-in-registers": case(F.layer_norm(x + 3, [N]), x + 3),
         "rows-per-program": case(x - x.mean(1, keepdim=True)),
+        "scaled-float16": case(x.half().float() * 2.0**40, x * 2.0**40),
         "shorten-live-ranges": case(F.normalize(long), long),
         "skinny-product": case(x @ scale, vector=scale),
         "skip-masked-work": case(square.masked_fill(hidden, -torch.inf).softmax(-1), square),

@@ -11,6 +11,7 @@ _CHANGES: list[tuple[str, Any, str, str]] = [
     ("sum_first", True, "sum-before-product", "Sum an operand, where the task sums the whole product"),
     ("own_matmuls", True, "split-precision", "Multiply on the tensor cores, with each float32 split in two"),
     ("convolutions", "own", "implicit-gemm-conv", "Convolve on the tensor cores, fused with what follows"),
+    ("narrowed", True, "scaled-float16", "Scale the operands into float16, which has TF32's digits"),
     ("one_pass_variance", True, "one-pass-variance", "Take the mean and the variance in one sweep"),
     ("own_vectors", True, "skinny-product", "Treat the product with a vector as a reduction"),
     ("prepared", True, "precompute-from-weights", "Do what depends only on weights once, in prepare()"),
@@ -37,5 +38,5 @@ def other_methods(choices: Choices, is_split: bool) -> Iterator[tuple[str, str, 
                 skill, idea = "tensor-core-dot", "Multiply in a kernel of our own, fused with what follows"
             yield skill, idea, method.model_copy(update={field: value})
     if method.own_matmuls or method.convolutions.startswith("own"):
-        back = {"own_matmuls": False, "convolutions": "library"}
+        back = {"own_matmuls": False, "convolutions": "library", "narrowed": False}
         yield "library-product", "Hand the products back to the library", method.model_copy(update=back)

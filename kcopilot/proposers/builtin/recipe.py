@@ -15,6 +15,8 @@ class Method(Record):
     own_matmuls: bool = False
     own_vectors: bool = False
     convolutions: Literal["library", "channels_last", "own", "own_split"] = "library"
+    narrowed: bool = False
+    """Whether operands that may be TF32 are scaled and kept as float16, which has as many digits."""
     sum_first: bool = False
     one_pass_variance: bool = False
     prepared: bool = False

@@ -34,6 +34,10 @@ CASES = {
         task_of("F.max_pool2d(F.mish(self.c(x)), 2)", IMAGES, init="self.c = nn.Conv2d(c, 64, 3)", B=131),
         ["implicit-gemm-conv"],
     ),
+    "a convolution in float16": (
+        task_of("self.c(x * 1e6).relu()", IMAGES, init="self.c = nn.Conv2d(c, 64, 3)", B=131),
+        ["implicit-gemm-conv", "scaled-float16"],
+    ),
     "a transposed convolution": (
         task_of("self.c(x).tanh()", IMAGES, init="self.c = nn.ConvTranspose2d(c, 64, 3, 2, 1)", B=65),
         ["implicit-gemm-conv"],

@@ -75,6 +75,15 @@ def test_tf32_is_used_only_where_the_task_allows_it(bench):
     assert 'input_precision="tf32"' not in bench.after(beside, "split-precision", arithmetic="tf32").source
 
 
+def test_float16_stands_in_for_tf32_and_never_for_float32(bench):
+    scales = "torch.tensor([1e-30, 0.0, 1e7, 1e30]).repeat(A)[:A, None]"
+    task = task_of("x @ y.t()", f"torch.rand(A, B) * {scales}, torch.rand(C, B)", arguments="x, y", **LARGE)
+    draft = bench.after(task, "tensor-core-dot", "scaled-float16", arithmetic="tf32")
+    bench.check(task, draft, RAGGED, elementwise=True, tolerance=2e-3)
+    exact = bench.after(task, "split-precision")
+    assert "scaled-float16" not in [each.skill for each in drafts(task, bench.spec(task), H100, exact.recipe)]
+
+
 @pytest.mark.parametrize(
     "forward",
     [

@@ -171,3 +171,15 @@ def test_a_mean_over_the_pixels_moves_ahead_of_the_convolution(bench, layer):
     draft = bench.after(task, "sum-before-product")
     assert "F.conv" not in draft.source
     bench.check(task, draft, {"A": 2, "B": 9, "C": 3})
+
+
+@pytest.mark.parametrize(
+    "layer", ["Conv2d(c, 8, 3)", "Conv2d(c, 8, 3, groups=2)", "ConvTranspose2d(c, 8, 3, 2)"]
+)
+def test_images_far_outside_the_range_of_float16_keep_the_accuracy_of_tf32(bench, layer):
+    inputs = "torch.rand(A, C, B, B) * torch.tensor([1e-30, 1e30, 1.0, 0.0]).repeat(A)[:A, None, None, None]"
+    init = f"self.c = nn.{layer[:-1]}, bias=False)\nnn.init.uniform_(self.c.weight, 0, 1e-6)"
+    task = task_of("self.c(x)", inputs, init=init, B=64, C=32)
+    draft = bench.after(task, "implicit-gemm-conv", "scaled-float16", arithmetic="tf32")
+    assert "torch.float16" in draft.source
+    bench.check(task, draft, {"A": 4, "B": 7, "C": 6}, elementwise=True, tolerance=2e-3)

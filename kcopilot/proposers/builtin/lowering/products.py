@@ -1,6 +1,7 @@
 """Rules for matrix products that the generated code computes itself."""
 
 import math
+from collections.abc import Sequence
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Rules
 from kcopilot.proposers.builtin.lowering.pieces import padded
@@ -37,16 +38,14 @@ def matrix_product(b: Builder, left: Value, right: Value) -> Value:
         raise LeaveToLibrary
     m, _, n = sides
     is_weight = isinstance(beneath_views(right), Weight)
-    if b.result.dtype != "float32" or b.choices.matmul_tf32:
+    if b.result.dtype != "float32" or (b.choices.matmul_tf32 and not b.choices.takes("narrowed")):
         result = _multiply(b, [left, right], "tf32")
+    elif b.choices.matmul_tf32:
+        result = _in_float16(b, left, right, is_split=False)
     elif m * n / (m + n) < _WORTH_SPLITTING_AHEAD and not (is_weight and b.choices.takes("prepared")):
         result = _multiply(b, [left, right], "tf32x3")
     else:
-        is_ragged = sides[1] % _ALIGNED != 0
-        left_high, left_low, left_unit = _halves(b, left, len(left.shape) - 1, "left", is_ragged)
-        right_high, right_low, right_unit = _halves(b, right, len(right.shape) - 2, "right", is_ragged)
-        scaled = _multiply(b, [left_high, right_high, left_low, right_low], "halves")
-        result = b.apply("mul", scaled, b.apply("mul", left_unit, right_unit), name="product")
+        result = _in_float16(b, left, right, is_split=True)
     b.factors[result] = (left, right)
     return result
 
@@ -63,8 +62,29 @@ def as_reduction(b: Builder, left: Value, right: Value) -> Value:
     return b.reshape(b.reduce("sum", terms, [len(left.shape) - 1]), [*left.shape[:-1], right.shape[-1]])
 
 
-def _halves(b: Builder, x: Value, inner: int, side: str, pads: bool) -> tuple[Value, ...]:
-    """`x = (high + low) * unit`. Two float16 numbers hold 22 bits, and a unit a row keeps them in range.
+def float16_unit(b: Builder, x: Value, axes: Sequence[int], name: str) -> Value:
+    """The power of two in which the finite elements along these axes just fit float16's range."""
+    magnitude = b.apply("abs", x)
+    finite = b.where(b.apply("lt", magnitude, math.inf), magnitude, 0.0, "finite")
+    unit = b.apply("float16_unit", b.reduce("peak", finite, axes, "largest"))
+    return b.store(unit, f"{name}_unit", "scale", WORKING)
+
+
+def in_units(b: Builder, x: Value, unit: Value) -> Value:
+    return b.apply("mul", x, b.apply("div", 1.0, unit, name="inverse_unit"))
+
+
+def _in_float16(b: Builder, left: Value, right: Value, is_split: bool) -> Value:
+    is_ragged = left.shape[-1].traced % _ALIGNED != 0
+    left_unit, *lefts = _halves(b, left, len(left.shape) - 1, "left", is_ragged, is_split)
+    right_unit, *rights = _halves(b, right, len(right.shape) - 2, "right", is_ragged, is_split)
+    parts = [part for pair in zip(lefts, rights, strict=True) for part in pair]
+    scaled = _multiply(b, parts, "halves" if is_split else "tf32")
+    return b.apply("mul", scaled, b.apply("mul", left_unit, right_unit), name="product")
+
+
+def _halves(b: Builder, x: Value, inner: int, side: str, pads: bool, is_split: bool) -> list[Value]:
+    """`x = unit * (high + low)`. A float16 holds 11 bits, as TF32 does, and a unit a row keeps it in range.
 
     Tensor cores read float16 in either layout, so an operand is transposed only to align its rows.
     """
@@ -75,13 +95,15 @@ def _halves(b: Builder, x: Value, inner: int, side: str, pads: bool) -> tuple[Va
         order = [*(axis for axis in range(len(x.shape)) if axis != inner), inner]
     x, inner = permute(b, x, order), order.index(inner)
     x = padded(b, x, _ALIGNED, "depth_groups") if pads else x
-    largest = b.reduce("peak", b.apply("abs", x), [inner], "largest")
-    unit = b.store(b.apply("float16_unit", largest), f"{side}_unit", "scale", WORKING)
-    scaled = b.apply("mul", x, b.apply("div", 1.0, unit, name="inverse_unit"))
-    high = b.store(b.apply("round_to_float16", scaled), f"{side}_high", "split", "float16")
-    low = b.store(b.apply("sub", scaled, high), f"{side}_low", "split", "float16")
+    unit = float16_unit(b, x, [inner], side)
+    scaled = in_units(b, x, unit)
+    if is_split:
+        high = b.store(b.apply("round_to_float16", scaled), f"{side}_high", "split", "float16")
+        parts = [high, b.store(b.apply("sub", scaled, high), f"{side}_low", "split", "float16")]
+    else:
+        parts = [b.store(scaled, side, "narrow", "float16")]
     back = [order.index(axis) for axis in range(len(order))]
-    return tuple(permute(b, part, back) for part in (high, low, unit))
+    return [permute(b, part, back) for part in (unit, *parts)]
 
 
 def _multiply(b: Builder, parts: list[Value], precision: str) -> Value:

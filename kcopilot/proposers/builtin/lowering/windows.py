@@ -6,6 +6,7 @@ from typing import Any
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, Convolved, LeaveToLibrary, Rules
 from kcopilot.proposers.builtin.lowering.pieces import padded
+from kcopilot.proposers.builtin.lowering.products import float16_unit, in_units
 from kcopilot.proposers.builtin.lowering.views import along, permute
 from kcopilot.proposers.builtin.sizes import ONE, Setting, Size, named, product, total
 from kcopilot.proposers.builtin.values import (
@@ -156,10 +157,23 @@ def _as_product(b: Builder, operands: Convolved, count: int) -> Value:
     grouped = b.reshape(weight, [groups, _or_one(weight.shape[0] / groups), *weight.shape[1:]])
     filters, pixels = permute(b, grouped, order), permute(b, x, [0, *spatial, 1])
     rounds = b.choices.convolution_tf32 and b.choices.method.convolutions == "own"
-    wide = _WIDE_LOAD // (4 if x.dtype == "float32" else 2)
+    rounds &= x.dtype == "float32"
+    units = []
+    if rounds and b.choices.takes("narrowed"):
+        # A unit for each image and one for each filter, since neither changes along the sum.
+        image_unit = float16_unit(b, x, range(1, len(x.shape)), "image")
+        filter_unit = float16_unit(b, filters, range(2, len(filters.shape)), "filter")
+        pixels, filters = in_units(b, pixels, image_unit), in_units(b, filters, filter_unit)
+        ones = [ONE] * len(image)
+        units = [b.reshape(image_unit, [batch, ONE, ONE, *ones])]
+        units += [b.reshape(filter_unit, [*filters.shape[:2], *ones])]
+    dtype = "float16" if units else x.dtype
+    wide = _WIDE_LOAD // (4 if dtype == "float32" else 2)
     if count == 1 and channels.traced % wide:
         filters, pixels = (padded(b, operand, wide, "channel_groups") for operand in (filters, pixels))
-    filters, pixels = _packed(b, filters, "filters", rounds), _packed(b, pixels, "pixels", rounds)
+    if rounds and not units:
+        filters, pixels = b.apply("round_to_tf32", filters), b.apply("round_to_tf32", pixels)
+    filters, pixels = b.store(filters, "filters", "repack", dtype), b.store(pixels, "pixels", "repack", dtype)
     pixels = b.reshape(pixels, [batch, *image, groups, _or_one(pixels.shape[-1] / groups)])
     convolved = Convolution(
         key=b.next_key(),
@@ -172,10 +186,5 @@ def _as_product(b: Builder, operands: Convolved, count: int) -> Value:
         transposed=transposed,
     )
     b.products.append(convolved)
-    return b.reshape(convolved, [batch, groups * filters.shape[1], *sizes])
-
-
-def _packed(b: Builder, operand: Value, name: str, rounds: bool) -> Value:
-    if rounds and b.result.dtype == "float32":
-        operand = b.apply("round_to_tf32", operand)
-    return b.store(operand, name, "repack", b.result.dtype)
+    result = b.apply("mul", convolved, b.apply("mul", *units), name="rescaled") if units else convolved
+    return b.reshape(result, [batch, groups * filters.shape[1], *sizes])

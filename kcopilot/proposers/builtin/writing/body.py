@@ -25,7 +25,7 @@ def find_tile(program, down, across, BAND: tl.constexpr):
 
 class Body:
     def __init__(self, kernel: Kernel, tuning: Tuning) -> None:
-        self.out = Loops(kernel, tuning.cache_hints)
+        self.out = Loops(kernel, tuning)
         self._kernel, self._tuning = kernel, tuning
         self._online = kernel.softmaxes if tuning.online_softmax and tuning.block_cols else {}
         if kernel.downs:

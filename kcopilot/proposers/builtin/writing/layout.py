@@ -1,12 +1,10 @@
 """How a tensor lays out a kernel's axes."""
 
 from collections.abc import Collection, Sequence
+from typing import Literal
 
 from kcopilot.proposers.builtin.fusion.axes import Axis, Term, extent
-from kcopilot.proposers.builtin.fusion.kernel import (
-    Kernel,
-    Offset,
-)
+from kcopilot.proposers.builtin.fusion.kernel import Kernel, Offset
 from kcopilot.proposers.builtin.sizes import Size
 
 Run = tuple[Axis, ...]
@@ -30,17 +28,21 @@ def axes_of(term: Term) -> Collection[Axis]:
     return [variable] if isinstance(variable, Axis) else variable.axes if variable else ()
 
 
-def needs_turning(kernel: Kernel, offset: Offset) -> bool:
-    """Whether rows lie closest in memory but Triton cannot tell, and would spread threads by column."""
+def hidden_order(kernel: Kernel, offset: Offset) -> Literal["rows", "columns"] | None:
+    """Which of a tile's sides lies closest in memory, if Triton cannot tell.
+
+    It then spreads threads down the rows or across the columns, depending on its version.
+    """
     strides = {
         axis: abs(offset.strides[axis].traced)
         for axis in (*kernel.rows, *kernel.columns)
         if axis in offset.strides
     }
-    if (
-        strides.keys().isdisjoint(kernel.columns)
-        or (closest := min(strides, key=strides.__getitem__)) in kernel.columns
-    ):
-        return False
-    [run] = [run for run in runs_in(kernel.rows, offset.strides) if closest in run]
-    return strides[closest] != 1 or (run != kernel.rows and extent(run).traced % 2 == 1)
+    if strides.keys().isdisjoint(kernel.columns) or strides.keys().isdisjoint(kernel.rows):
+        return None
+    closest = min(strides, key=strides.__getitem__)
+    side = kernel.rows if closest in kernel.rows else kernel.columns
+    [run] = [run for run in runs_in(side, offset.strides) if closest in run]
+    if strides[closest] == 1 and (run == side or (run[-1] is side[-1] and extent(run).traced % 2 == 0)):
+        return None
+    return "rows" if side is kernel.rows else "columns"

@@ -18,9 +18,10 @@ from kcopilot.proposers.builtin.fusion.kernel import (
     Scalar,
     Store,
 )
+from kcopilot.proposers.builtin.recipe import Tuning
 from kcopilot.proposers.builtin.sizes import ONE, Size
 from kcopilot.proposers.builtin.values import Kind, Number
-from kcopilot.proposers.builtin.writing.layout import Run, axes_of, needs_turning, runs_in
+from kcopilot.proposers.builtin.writing.layout import Run, axes_of, hidden_order, runs_in
 from kcopilot.proposers.builtin.writing.signature import Signature
 from kcopilot.proposers.builtin.writing.text import INDENT, assignment, call, literal, tidy
 
@@ -33,12 +34,13 @@ _FLOAT32_RANGE = (2.0**-126, (2 - 2.0**-23) * 2.0**127)
 
 
 class Statements:
-    def __init__(self, kernel: Kernel, cache_hints: bool) -> None:
+    def __init__(self, kernel: Kernel, tuning: Tuning) -> None:
         self.signature = Signature(kernel)
         self.lines: list[str] = []
         self.will_reread = False
         """Whether a later sweep loads the current columns again."""
-        self._kernel, self._cache_hints, self._depth = kernel, cache_hints, 1
+        self._kernel, self._cache_hints, self._depth = kernel, tuning.cache_hints, 1
+        self._has_two_sides = tuning.block_rows > 1
         self._in_scope: ChainMap[Expression | Run | tuple[Offset, str], str] = ChainMap()
         self._rests: dict[Offset, Offset] = {}
         self._groups = {
@@ -132,32 +134,40 @@ class Statements:
             offset = f"program * n_cols + {offset}"
         mask = " & ".join(self._masks(store.offset) or self._masks(None))
         pointer = self._pointer(self.signature.pointers[store.tensor], offset)
-        if (
-            needs_turning(self._kernel, store.offset)
-            and not store.value.axes.isdisjoint(self._kernel.rows)
-            and self._kernel.spans_columns(store.value)
-        ):
-            self.line("# Transposed, so that neighbouring threads write neighbouring rows.")
+        fills_tile = self._kernel.spans_columns(store.value) and store.value.axes & {*self._kernel.rows}
+        if fills_tile and (turn := self._flattening(store.offset)) is not None:
+            self.line("# Flat, so that neighbouring threads write neighbouring addresses.")
             self.update(f"{(name := self.signature.names.fresh('addresses'))} =", pointer)
-            pointer, value, mask = (tidy(f"({code}).T") for code in (name, value, mask))
+            pointer, value, mask = (_flat(code, turn) for code in (name, value, mask))
         hints = ['cache_modifier=".cs"'] if self._cache_hints and self._covers_tile(store.offset) else []
         self._call("tl.store", [pointer, value, f"mask={mask}", *hints])
 
     def _load(self, load: Load) -> str:
         guards = [f"({self.code(guard)})" for guard in load.operands[1:]]
         offset = self._address(load.offset, load.tensor.name)
-        turn = ".T" * (not load.for_dot and needs_turning(self._kernel, load.offset))
-        arguments = [tidy(f"({self._pointer(self.signature.pointers[load.tensor], offset)}){turn}")]
-        if masks := self._masks(load.offset) + guards:
-            arguments.append("mask=" + tidy(f"({' & '.join(masks)}){turn}"))
-        arguments += ["other=0.0"] * load.for_dot
+        pointer = self._pointer(self.signature.pointers[load.tensor], offset)
+        mask, shaping = tidy(" & ".join(self._masks(load.offset) + guards) or "None"), ""
+        if not load.for_dot and (turn := self._flattening(load.offset)) is not None:
+            self.line("# Flat, so that neighbouring threads read neighbouring addresses.")
+            self.update(f"{(name := self.signature.names.fresh('addresses'))} =", pointer)
+            pointer, mask, shaping = (
+                _flat(name, turn),
+                _flat(mask, turn),
+                f".reshape({name}{turn}.shape){turn}",
+            )
+        arguments = [pointer, *[f"mask={mask}"] * (mask != "None"), *["other=0.0"] * load.for_dot]
         if self._cache_hints and load.offset.strides:
             is_last_use = self._covers_tile(load.offset) and not self.will_reread and not self._kernel.windows
             arguments.append(f'eviction_policy="evict_{"first" if is_last_use else "last"}"')
         self._in_scope[load] = self.name(load, load.name)
         conversion = "" if load.for_dot else _AS_LOADED[load.kind]
-        self._call(f"{self._in_scope[load]} = tl.load", arguments, turn + conversion)
+        self._call(f"{self._in_scope[load]} = tl.load", arguments, shaping + conversion)
         return self._in_scope[load]
+
+    def _flattening(self, offset: Offset) -> str | None:
+        """What turns a tile before it is flattened for this access. None if it can stay as it is."""
+        order = hidden_order(self._kernel, offset) if self._has_two_sides else None
+        return order and ".T" * (order == "rows")
 
     def _call(self, head: str, arguments: list[str], tail: str = "") -> None:
         for text in call(head, arguments, tail, self._depth):
@@ -279,6 +289,10 @@ class Statements:
             self._in_scope[run] = self.name(run, name)
             self.line(f"{self._in_scope[run]} = {code}")
         return self._in_scope[run]
+
+
+def _flat(tile: str, turn: str) -> str:
+    return tidy(f"tl.ravel(({tile}){turn})")
 
 
 def _is_python(expression: Expression) -> bool:
