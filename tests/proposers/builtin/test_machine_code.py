@@ -85,10 +85,24 @@ def test_products_run_on_tensor_cores_fed_by_wide_asynchronous_copies(compiler, 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["convolution", "transposed"])
-def test_a_warp_stores_neighbouring_pixels_and_not_channels(compiler, name):
-    task = PRODUCTS[name]
+def test_a_warp_stores_neighbouring_pixels_and_not_channels(compiler):
+    task = PRODUCTS["convolution"]
     ttgir = compiler.compile(task, compiler.after(task, "implicit-gemm-conv", arithmetic="tf32"))[-1]["ttgir"]
     [(shape, layout)] = re.findall(r"tt\.store .*tensor<(\d+x\d+)x!tt\.ptr<f32>, (#\w+)>", ttgir)
     [lanes] = re.findall(rf"{layout} = .*threadsPerWarp = \[(\d+), (\d+)\]", ttgir)
     assert dict(zip(shape.split("x"), lanes, strict=True)) == {"128": "32", "64": "1"}
+
+
+@pytest.mark.parametrize(
+    ("task", "skill", "access"),
+    [
+        (PRODUCTS["transposed"], "implicit-gemm-conv", "store"),
+        (task_of("x.sum(1)", "torch.randn(A, B, C)", A=128, B=512, C=1023), "fuse-reduction", "load"),
+    ],
+    ids=["pixels a stride apart", "rows of odd length"],
+)
+def test_a_tile_whose_order_the_compiler_cannot_see_is_flattened_rows_first(compiler, task, skill, access):
+    """Triton 3.6 would spread its threads one way, and 3.8 the other."""
+    draft = compiler.after(task, skill, arithmetic="tf32")
+    assert re.search(rf"tl\.{access}\(\s*tl\.ravel\(addresses\.T\)", draft.source)
+    assert re.search(rf"tt\.{access} .*tensor<\d+x!tt\.ptr<f32>", compiler.compile(task, draft)[-1]["ttgir"])
