@@ -58,6 +58,9 @@ def _traffic(kernel: Kernel) -> int:
 
 def _changes(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> Iterator[tuple[str, str, Tuning | int]]:
     """A skill, the idea, and either a new tuning or a number of splits."""
+    if kernel.product_mask and not tuning.skip_masked:
+        idea = "Multiply nothing in a tile that the mask discards whole"
+        yield "skip-masked-work", idea, tuning.model_copy(update={"skip_masked": True})
     if kernel.dot:
         for skill, idea, update in _product_reshapings(kernel, tuning):
             if is_reasonable(kernel, changed := tuning.model_copy(update=update), gpu):

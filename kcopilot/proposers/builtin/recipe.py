@@ -41,6 +41,7 @@ class Tuning(Record):
     stages: _Count | None = None
     registers: _Count | None = None
     """A limit for each thread, so that a second program fits on a processor."""
+    skip_masked: bool = False
     band: _Count | None = None
     """How many tiles down the programs go before they move across."""
 

@@ -52,6 +52,27 @@ def test_rows_far_outside_the_range_of_float16_keep_their_accuracy(bench):
     bench.check(task, draft, RAGGED, elementwise=True)
 
 
+@pytest.mark.parametrize(
+    ("forward", "can_skip"),
+    [
+        ("(x @ y).triu(3)", True),
+        ("(x @ y / 8).masked_fill(x.new_ones(len(x), y.shape[1]).triu(1) > 0, -1e4).exp()", True),
+        ("h = x @ y\nreturn h.tril() + h", False),
+        ("h = x @ y\nreturn torch.where(h > 0, h, 0.0)", False),
+    ],
+)
+def test_tiles_are_skipped_only_where_a_mask_hides_every_use_of_the_product(bench, forward, can_skip):
+    task = task_of(forward, **pair("A, B", "B, C"), **LARGE)
+    first = bench.after(task, "split-precision")
+    skipping = [
+        d for d in drafts(task, bench.spec(task), H100, first.recipe) if d.skill == "skip-masked-work"
+    ]
+    assert len(skipping) == can_skip
+    for draft in skipping:
+        assert "range(0, is_needed * DEPTH" in draft.source
+        bench.check(task, draft, {"A": 300, "B": 24, "C": 270})
+
+
 def test_nan_stays_in_its_row(bench):
     poisoned = "torch.randn(A, B).index_fill(0, torch.tensor([1]), math.nan)"
     task = task_of("self.l(x)", poisoned, init=LINEAR, **LARGE)

@@ -197,6 +197,31 @@ class Kernel:
     def dot(self) -> Dot | None:
         return next((item for item in self.expressions if isinstance(item, Dot)), None)
 
+    @cached_property
+    def product_mask(self) -> tuple[Expression, bool] | None:
+        """A condition known before the product, and the value that it has wherever the product is used."""
+        if self.dot is None or self.windows:
+            return None
+        tainted = self._made_from(self.dot)
+        for item in self.expressions:
+            if not (isinstance(item, Apply) and item.function == "where" and item in tainted):
+                continue
+            condition, if_true, if_false = item.operands
+            if condition in tainted or condition.passes or (if_true in tainted) == (if_false in tainted):
+                continue
+            unmasked = self._made_from(self.dot, avoiding=item)
+            is_tile = self.spans_columns(condition) and not condition.axes.isdisjoint(self.rows)
+            if is_tile and unmasked.isdisjoint(store.value for store in self.stores):
+                return condition, if_true in tainted
+        return None
+
+    def _made_from(self, source: Expression, avoiding: Expression | None = None) -> set[Expression]:
+        found = {source}
+        for item in self.expressions:
+            if item is not avoiding and not found.isdisjoint(item.operands):
+                found.add(item)
+        return found
+
     @property
     def takes_rows(self) -> bool:
         """Whether it works through rows, where other kernels give each program a single tile."""

@@ -50,9 +50,18 @@ class Loops(Statements):
         self.declare(window)
 
     def _product(self, dot: Dot) -> None:
-        depth, *loads = dot.operands
+        kernel, (depth, *loads) = self._kernel, dot.operands
         self.hoist(dot.operands, dot.inner)
         total, length = self.name(dot, dot.name), self.code(depth)
+        if self._tuning.skip_masked and kernel.product_mask:
+            condition, when = kernel.product_mask
+            is_kept = f"{'' if when else '~'}{self.variable(condition)} & row_mask & col_mask"
+            self.line("# A tile that the mask discards whole takes no steps.")
+            self.update(
+                f"{(needed := self.signature.names.fresh('is_needed'))} =",
+                f"tl.max(({is_kept}).to(tl.int32))",
+            )
+            length = f"{needed} * {length if length.isidentifier() else f'({length})'}"
         self.line(f"{total} = tl.zeros([BLOCK_ROWS, BLOCK_COLS], tl.float32)")
         with self.block(f"for first_k in range(0, {length}, BLOCK_DEPTH):"):
             self.line("k = first_k + tl.arange(0, BLOCK_DEPTH).to(INDEX)")

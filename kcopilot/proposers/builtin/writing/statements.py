@@ -39,8 +39,7 @@ class Statements:
         self.lines: list[str] = []
         self.will_reread = False
         """Whether a later sweep loads the current columns again."""
-        self._kernel, self._cache_hints, self._depth = kernel, tuning.cache_hints, 1
-        self._has_two_sides = tuning.block_rows > 1
+        self._kernel, self._tuning, self._depth = kernel, tuning, 1
         self._in_scope: ChainMap[Expression | Run | tuple[Offset, str], str] = ChainMap()
         self._rests: dict[Offset, Offset] = {}
         self._groups = {
@@ -139,7 +138,9 @@ class Statements:
             self.line("# Flat, so that neighbouring threads write neighbouring addresses.")
             self.update(f"{(name := self.signature.names.fresh('addresses'))} =", pointer)
             pointer, value, mask = (_flat(code, turn) for code in (name, value, mask))
-        hints = ['cache_modifier=".cs"'] if self._cache_hints and self._covers_tile(store.offset) else []
+        hints = (
+            ['cache_modifier=".cs"'] if self._tuning.cache_hints and self._covers_tile(store.offset) else []
+        )
         self._call("tl.store", [pointer, value, f"mask={mask}", *hints])
 
     def _load(self, load: Load) -> str:
@@ -156,7 +157,7 @@ class Statements:
                 f".reshape({name}{turn}.shape){turn}",
             )
         arguments = [pointer, *[f"mask={mask}"] * (mask != "None"), *["other=0.0"] * load.for_dot]
-        if self._cache_hints and load.offset.strides:
+        if self._tuning.cache_hints and load.offset.strides:
             is_last_use = self._covers_tile(load.offset) and not self.will_reread and not self._kernel.windows
             arguments.append(f'eviction_policy="evict_{"first" if is_last_use else "last"}"')
         self._in_scope[load] = self.name(load, load.name)
@@ -166,7 +167,7 @@ class Statements:
 
     def _flattening(self, offset: Offset) -> str | None:
         """What turns a tile before it is flattened for this access. None if it can stay as it is."""
-        order = hidden_order(self._kernel, offset) if self._has_two_sides else None
+        order = hidden_order(self._kernel, offset) if self._tuning.block_rows > 1 else None
         return order and ".T" * (order == "rows")
 
     def _call(self, head: str, arguments: list[str], tail: str = "") -> None:
