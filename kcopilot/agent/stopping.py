@@ -1,6 +1,7 @@
 """When a session is over, and why."""
 
 from kcopilot.agent.history import MAX_REPAIRS, History
+from kcopilot.analysis.roofline import share_of_floor
 from kcopilot.core.evaluation import Verdict
 from kcopilot.core.session import Call
 from kcopilot.proposers.builtin import why_nothing
@@ -89,8 +90,8 @@ def _share_of_roofline(history: History) -> float:
     """Zero unless it is measured."""
     best = history.best
     profile = best.evaluation.profile if best and best.evaluation else None
-    if best and best.timing and best.timing.source == "measured" and profile and profile.roofline_ms:
-        return profile.roofline_ms / best.timing.candidate_ms
+    if best and best.timing and best.timing.source == "measured" and profile:
+        return share_of_floor(profile, best.timing.candidate_ms) or 0.0
     return 0.0
 
 

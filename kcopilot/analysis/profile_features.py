@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from kcopilot.analysis.features import CodeFeatures
-from kcopilot.analysis.roofline import peak_tflops
+from kcopilot.analysis.roofline import peak_tflops, share_of_floor
 from kcopilot.core.evaluation import Counters, KernelProfile, Profile
 from kcopilot.core.facts import Facts, FactValue
 from kcopilot.core.hardware import Gpu
@@ -30,7 +30,7 @@ def kernel_ms(profile: Profile) -> float:
 
 def call_facts(profile: Profile, call_ms: float, spec: TaskSpec, gpu: Gpu) -> Facts:
     busy_ms = kernel_ms(profile)
-    roofline_pct = _percent(profile.roofline_ms, call_ms)
+    roofline_pct = _percent(share_of_floor(profile, call_ms), 1.0)
     dram_ms = [
         kernel.time_ms * kernel.counters.dram_pct / 100
         for kernel in profile.kernels
@@ -95,8 +95,8 @@ def _compute_pct(spec: TaskSpec, gpu: Gpu, product_ms: float, uses_dot: bool) ->
     found = share(gpu.tflops.get(spec.arithmetic))
     if found and (uses_dot or found > 100):
         found = share(peak_tflops(spec, gpu))
-    # A rewrite can leave out most of the FLOPs that the task is counted with.
-    return found and min(found, 100.0)
+    # A rewrite can leave out most of the FLOPs that the task is counted with, and then the rate is unknown.
+    return found if found and found <= 100 else None
 
 
 def _is_product(kernel: KernelProfile, code: Facts, *, alone: bool) -> bool:

@@ -14,6 +14,8 @@ _PER_CLOCK = {
     "103": (256, 8192),
     "120": (256, 1024),
 }
+_AT_THE_FLOOR = 1.05
+"""A call can end while its last results are still in L2."""
 
 
 def with_peaks(gpu: Gpu) -> Gpu:
@@ -37,6 +39,16 @@ def roofline_ms(spec: TaskSpec, gpu: Gpu) -> float | None:
         return None
     peak = peak_tflops(spec, gpu)
     return max(spec.bytes_moved / gpu.bandwidth_gbs / 1e6, spec.flops / peak / 1e9 if peak else 0.0)
+
+
+def share_of_floor(profile: Profile, call_ms: float) -> float | None:
+    """How near a call is to a bound that still holds for it.
+
+    One that beats the roofline skips arithmetic, so only the task's bytes bound it. If it beats those too,
+    nothing does.
+    """
+    shares = ((profile.roofline_ms or 0) / call_ms if call_ms else 0, (profile.bandwidth_pct or 0) / 100)
+    return next((share for share in shares if 0 < share <= _AT_THE_FLOOR), None)
 
 
 def profile_of(kernels: list[KernelProfile], timing: Timing, spec: TaskSpec, gpu: Gpu) -> Profile:

@@ -138,6 +138,10 @@ def test_only_a_measurement_near_the_roofline_ends_a_session(external):
     assert lab.resume(steps=1).session.status == "waiting"
 
 
+def test_a_kernel_that_beats_the_roofline_is_not_near_it(external):
+    assert external(Rig("measured")).answer(reply(candidate(0.02))).session.status == "waiting"
+
+
 def test_the_seed_starts_a_model_session_and_costs_no_step(external):
     lab = external(seed=True, steps=1)
     history = lab.view.history()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from kcopilot.analysis.conditions import parse
 from kcopilot.analysis.diagnosis import FACTS, STATES, diagnose
-from kcopilot.analysis.roofline import peak_tflops
+from kcopilot.analysis.roofline import peak_tflops, share_of_floor
 from kcopilot.analysis.signatures import INFERRED, OBSERVED, RELATED_BY_STALL
 from kcopilot.analysis.vocabulary import WORDS
 from kcopilot.core.evaluation import Counters, Evaluation, KernelProfile, Profile, Verdict
@@ -157,10 +157,21 @@ def test_any_profile_gets_a_diagnosis_that_can_be_stored(name, kernels):
     assert Diagnosis.model_validate_json(found.model_dump_json()) == found
 
 
-@pytest.mark.parametrize("share_of_roofline", [0.5, 40])
-def test_a_split_product_is_set_against_the_rooflines_peak(share_of_roofline):
+@pytest.mark.parametrize(("share_of_roofline", "compute_pct"), [(0.5, 50), (40, None)])
+def test_a_split_product_is_set_against_the_rooflines_peak(share_of_roofline, compute_pct):
     spec = task("linear")
     slowdown = H100.tflops["fp32"] / peak_tflops(spec, H100) / share_of_roofline
     measured = evaluation(spec, kernel("linear", slowdown))
     facts = diagnose(spec, H100, candidate("split-precision"), measured).facts
-    assert facts["compute_pct"] == pytest.approx(min(100 * share_of_roofline, 100))
+    assert facts.get("compute_pct") == pytest.approx(compute_pct)
+
+
+@pytest.mark.parametrize(
+    ("call_ms", "bandwidth_pct", "share"),
+    [(2.0, 5, 0.5), (0.2, 50, 0.5), (0.1, 100, 1.0), (0.01, 1000, None)],
+)
+def test_a_call_is_set_against_the_first_bound_that_it_does_not_beat(call_ms, bandwidth_pct, share):
+    profile = Profile(
+        source="measured", kernels=[], bandwidth_gbs=1, bandwidth_pct=bandwidth_pct, roofline_ms=1
+    )
+    assert share_of_floor(profile, call_ms) == share

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from kcopilot.agent.stopping import NEAR_ROOFLINE
+from kcopilot.analysis.roofline import share_of_floor
 from kcopilot.bench.experiment.table import Node, Recording, Table, file_of
 from kcopilot.bench.pool import Card
 from kcopilot.bench.suite import Problem
@@ -44,9 +45,9 @@ def _next(table: Table, most: int) -> Node | None:
         return None
     # A first draft at the roofline leaves no policy anything to find.
     evaluation = recording.evaluations[fastest.mark]
-    floor = evaluation.profile.roofline_ms if evaluation.profile else None
-    at_roofline = floor and evaluation.timing and floor / evaluation.timing.candidate_ms >= NEAR_ROOFLINE
-    return None if at_roofline else fastest
+    profile, timing = evaluation.profile, evaluation.timing
+    share = share_of_floor(profile, timing.candidate_ms) if profile and timing else None
+    return None if share and share >= NEAR_ROOFLINE else fastest
 
 
 def _expand(table: Table, node: Node, evaluator: Evaluator) -> None:

@@ -87,8 +87,12 @@ def _evaluate(op: str, rest: str, operands: list[Corners | None], grid: list[int
     if op in ("tt.get_program_id", "tt.get_num_programs"):
         size = grid["xyz".index(rest.strip()[0])]
         return [size if op == "tt.get_num_programs" else size // 2]
+    if op == "arith.extui" and re.search(r"i1>? to ", rest):
+        return [1]  # A condition is taken to hold, so that work which it may skip is counted.
     if not known or len(known) < len(operands):
         return None
+    if op in ("tt.reshape", "tt.reduce"):
+        return known[0] if known[0] == [1] else None
     if op in _UNCHANGED:
         return known[0]
     if op == "tt.expand_dims":

@@ -149,7 +149,7 @@ def compile_for_gpu(task, source, dtype):
     records = [record for (record,) in device.launches[-len(kernels) :]]
     return [
         {"ptx": kernel.asm["ptx"], "ttir": kernel.asm["ttir"], "ttgir": kernel.asm["ttgir"]}
-        | {key: record[key] for key in ("name", "registers", "spill_bytes", "shared_bytes", "blocks")}
+        | {key: record[key] for key in ("name", "registers", "spill_bytes", "shared_bytes", "blocks", "work")}
         for kernel, record in zip(kernels, records, strict=True)
     ]
 

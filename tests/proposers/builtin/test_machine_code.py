@@ -106,3 +106,12 @@ def test_a_tile_whose_order_the_compiler_cannot_see_is_flattened_rows_first(comp
     draft = compiler.after(task, skill, arithmetic="tf32")
     assert re.search(rf"tl\.{access}\(\s*tl\.ravel\(addresses\.T\)", draft.source)
     assert re.search(rf"tt\.{access} .*tensor<\d+x!tt\.ptr<f32>", compiler.compile(task, draft)[-1]["ttgir"])
+
+
+def test_an_estimate_counts_the_tiles_that_a_mask_may_skip(compiler):
+    task = task_of("(x @ x.t()).triu()", A=2048, B=4096)
+    whole, skipping = (
+        compiler.compile(task, compiler.after(task, "split-precision", *skills))[-1]["work"]["dot_flops"]
+        for skills in ([], ["skip-masked-work"])
+    )
+    assert skipping == whole > 0
