@@ -1,10 +1,12 @@
 """What each role is asked, and what becomes of its answer."""
 
+import re
+
 import pytest
 
 from kcopilot.agent.history import MAX_REPAIRS
 from kcopilot.core.prices import LIST_PRICES, Usage
-from kcopilot.core.task import Gradient, Workload
+from kcopilot.core.task import Gradient, Graph, Node, Workload
 from kcopilot.memory import edits
 from tests.agent.helpers import SPEC, SWISH, Rig, candidate, plan, reply
 from tests.proposers.server import INPUT_TOKENS, OUTPUT_TOKENS
@@ -106,6 +108,26 @@ def test_prompts_state_workloads_and_the_backward_pass(external):
     wanted += ["torch.autograd.Function", "norm.weight", "forward plus backward"]
     assert [(words in text, words in plain) for words in wanted] == [(True, False)] * len(wanted)
     assert ("forward only" in text, "forward only" in plain) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("operator", "arithmetic", "precision", "rules"),
+    [
+        ("mm", "fp32", "as-written", ["must keep fp32"]),
+        ("convolution", "tf32", "as-written", ["Convolutions may use tf32", "must keep fp32", "truncate"]),
+        ("convolution", "tf32", "tf32", ["Products may use tf32", "truncate"]),
+        ("mm", "bf16", "bf16", ["Products may use bf16"]),
+    ],
+)
+def test_the_rules_allow_the_arithmetic_that_the_baselines_use(
+    external, operator, arithmetic, precision, rules
+):
+    operands = [{"node": SPEC.graph.nodes[0].name}] * 2
+    product = Node(name="product", op=f"aten.{operator}.default", args=[*operands, 1], results=SPEC.outputs)
+    graph = Graph(nodes=[SPEC.graph.nodes[0], product], output={"node": "product"})
+    spec = SPEC.model_copy(update={"graph": graph, "flops": 10**9, "arithmetic": arithmetic})
+    opening = external(Rig(spec=spec), precision=precision).prompt().text.partition("# The task")[0]
+    assert re.findall(r"\w+ may use \w+|must keep fp32|truncate", opening) == rules
 
 
 def test_the_update_critics_examples_are_all_valid_edits(external, monkeypatch):
