@@ -24,6 +24,8 @@ class Signature(NamedTuple):
 
 # Tensor-core kernels trade occupancy for large tiles on purpose.
 _NEEDS_OCCUPANCY = "not product or not uses_dot"
+# A light product, such as a depthwise convolution, that streams well needs neither tiles nor tensor cores.
+_HELD_BY_PRODUCT = "compute_heavy or bandwidth_pct < 50"
 
 OBSERVED = [
     Signature("host_transfers", ["transfer"], "crosses the bus to the host"),
@@ -77,9 +79,10 @@ OBSERVED = [
 ]  # fmt: skip
 
 INFERRED = [
-    Signature("poor_caching", ["product", "not uses_dot", "not shared_arrays or language == triton"],
+    Signature("poor_caching",
+              ["product", "not uses_dot", "not shared_arrays or language == triton", _HELD_BY_PRODUCT],
               "multiplies without tiles, so it probably fetches each operand many times"),
-    Signature("instruction_mix", ["product", "not uses_dot", "arithmetic != fp32"],
+    Signature("instruction_mix", ["product", "not uses_dot", "arithmetic != fp32", _HELD_BY_PRODUCT],
               "multiplies without the tensor cores that the precision allows"),
     Signature("mixed_memory_compute", ["compute_pct >= 20"], "reaches {compute_pct:.0f}% of peak arithmetic"),
     Signature("instruction_mix", ["doubles"], "computes in double precision"),

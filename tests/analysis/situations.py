@@ -166,6 +166,10 @@ SITUATIONS = {
         "half linear", "instruction_mix", "warp-mma",
         candidate("shared-memory-tiling"), [kernel("matmul", 100, shared_bytes=2048)],
     ),
+    "a depthwise window that nearly streams": Situation(
+        "depthwise", "memory_latency", "prove-alignment",
+        candidate("unroll-window"), [kernel("max_pool", 1.3)],
+    ),
     "tiles that arrive late": Situation(
         "linear", "memory_latency", "async-copy", candidate("shared-memory-tiling"),
         [kernel("matmul", 8, shared_bytes=2048, counters=counters(long_scoreboard=0.5))],
