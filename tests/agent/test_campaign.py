@@ -1,12 +1,14 @@
 """A whole campaign, with a scripted answerer who sees only the files, and the stand-in for a GPU."""
 
 import itertools
+import lzma
 import shutil
 
 import pytest
 
 from benchmarks import campaign_report
 from benchmarks.campaign import Campaign, main
+from benchmarks.campaign_archive import pack, unpack
 from benchmarks.campaign_report import SIGNS, report_on
 from kcopilot.core.errors import UserError
 from tests.agent.helpers import SWISH, Rig, candidate, plan
@@ -82,3 +84,28 @@ def test_a_useless_reply_stays_in_its_folder_and_a_wrong_name_starts_nothing(ker
     assert f"{useless} was not taken" in capsys.readouterr().out
     for folder in ("prompts", "replies"):
         assert [file.name for file in (campaign.folder / folder).iterdir()] == [useless]
+
+
+def test_an_archive_holds_no_problem_and_no_path_and_the_campaign_goes_on_from_it(kernelbench, tmp_path):
+    first, second, file = Campaign(tmp_path / "first"), Campaign(tmp_path / "second"), tmp_path / "archive"
+    first.start(kernelbench, ["level1/1"], width=1)
+    first.evaluate(None, 1, True, lambda task, options, site: Rig()(task, options))
+    first.exchange()
+    answer(first.folder, itertools.count())
+    first.exchange()
+    pack(first.folder, kernelbench, file)
+    image = lzma.decompress(file.read_bytes())
+    assert (b"class Model(" in image, str(tmp_path).encode() in image) == (False, False)
+
+    unpack(second.folder, kernelbench, file)
+    for campaign in (first, second):
+        campaign.evaluate(None, 1, True, lambda task, options, site: Rig()(task, options))
+    assert report_on(second.folder) == report_on(first.folder)
+    assert SWISH.source.strip() in next((second.folder / "transcripts").iterdir()).read_text()
+
+    (kernelbench / "KernelBench" / "level1" / "1_Swish.py").write_text("# Changed\n" + SWISH.source)
+    for command, folder in ((pack, first.folder), (unpack, tmp_path / "third")):
+        with pytest.raises(UserError, match="does not have 1_Swish as the campaign had it"):
+            command(folder, kernelbench, file)
+    assert not (tmp_path / "third").exists()
+    assert lzma.decompress(file.read_bytes()) == image
