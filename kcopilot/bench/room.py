@@ -2,14 +2,13 @@
 
 import threading
 
-from kcopilot.core.errors import KcopilotError
+from kcopilot.agent.errors import StoppedError
 
 _POLL_SECONDS = 0.1
 
 
-class HaltedError(KcopilotError):
-    def __init__(self) -> None:
-        super().__init__("The run was stopped.")
+class HaltedError(StoppedError):
+    """The whole run was told to stop. A session that meets this is paused, not failed."""
 
 
 class Room:

@@ -66,6 +66,8 @@ class Tenant:
                 if self.alone or not _lacked_memory(result):
                     return result
             except KcopilotError as error:
+                if self._halt.is_set():  # The halt closed the worker under this request.
+                    raise HaltedError from error
                 if self.alone or isinstance(error, SiteLostError) or not _SHORT_OF_MEMORY.search(str(error)):
                     raise
             self.leave()

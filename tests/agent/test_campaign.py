@@ -2,7 +2,9 @@
 
 import itertools
 import lzma
+import math
 import shutil
+import threading
 
 import pytest
 
@@ -84,6 +86,18 @@ def test_a_useless_reply_stays_in_its_folder_and_a_wrong_name_starts_nothing(ker
     assert f"{useless} was not taken" in capsys.readouterr().out
     for folder in ("prompts", "replies"):
         assert [file.name for file in (campaign.folder / folder).iterdir()] == [useless]
+
+
+def test_the_time_limit_pauses_a_session_whose_worker_it_closes(kernelbench, tmp_path, monkeypatch):
+    campaign, rig = Campaign(tmp_path / "campaign"), Rig(gate=threading.Semaphore(0))
+    campaign.start(kernelbench, ["level1/1"], width=1)
+    campaign.evaluate(None, 2, True, lambda task, options, site: rig(task, options))
+    campaign.exchange()
+    answer(campaign.folder, itertools.count())
+    campaign.exchange()
+    monkeypatch.setattr("kcopilot.bench.pool.monotonic", lambda: math.inf if rig.count("evaluate") > 1 else 0)
+    campaign.evaluate(1, 2, True, lambda task, options, site: rig(task, options))
+    assert [row["status"] for row in report_on(campaign.folder)["sessions"]] == ["paused"] * 2
 
 
 def test_an_archive_holds_no_problem_and_no_path_and_the_campaign_goes_on_from_it(kernelbench, tmp_path):
