@@ -93,3 +93,11 @@ def test_a_survey_resumes_and_never_mixes_estimates_with_measurements(record, fa
     farm.source = "measured"
     [table] = record(1)
     assert len(farm.asked("evaluate")) == len(table.recording.evaluations) + 1
+
+
+def test_a_finished_survey_goes_deeper_when_more_evaluations_are_allowed(record, farm):
+    [shallow] = record(1, most=2)
+    [deep] = record(1)
+    assert deep.recording.surveyed[:-1] == shallow.recording.surveyed
+    opened = len(farm.asked("open"))
+    assert record(1)[0].recording == deep.recording and len(farm.asked("open")) == opened

@@ -15,11 +15,11 @@ from kcopilot.evaluation.tasks import load_task
 
 
 def survey(problem: Problem, folder: Path, options: JudgeOptions, card: Card, most: int) -> Table:
-    """Resumable. A kernel's neighbours are recorded all or none, so the count may pass `most`."""
+    """Resumable, also with a higher `most`. The count may pass it, as neighbours are recorded all or none."""
     table = Table.load(problem, folder)
     if table and table.recording.options != options:
         raise UserError(f"{problem.name} was recorded with other options.", "Record into another folder.")
-    if table and table.recording.complete:
+    if table and table.recording.complete and not _next(table, most):
         return table
     task = load_task(str(problem.path))
     with card.evaluator(task, options) as evaluator:
