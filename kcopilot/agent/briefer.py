@@ -7,10 +7,10 @@ from kcopilot.agent.prompts import Prompt
 from kcopilot.agent.situation import situation_at
 from kcopilot.agent.sweeping import SWEPT_SKILLS, is_left_to_sweeps
 from kcopilot.core.errors import UserError
-from kcopilot.core.memory import Situation, SkillChoice
+from kcopilot.core.memory import Offer, Situation, SkillChoice
 from kcopilot.core.session import CRITICS, Briefing, Plan
 from kcopilot.memory.memory import Memory
-from kcopilot.proposers.protocol import Request
+from kcopilot.proposers.protocol import Proposer, Request
 
 
 class Move(NamedTuple):
@@ -21,28 +21,42 @@ class Move(NamedTuple):
 class Briefer:
     """For one moment of a session. It only reads."""
 
-    def __init__(self, history: History, memory: Memory) -> None:
+    def __init__(self, history: History, memory: Memory, drafter: Proposer | None = None) -> None:
         self._history = history
         self._memory = memory
-        self._audits: dict[tuple[int | None, int | None], tuple[Situation, list[SkillChoice]]] = {}
+        self._drafter = drafter
+        self._situations: dict[tuple[int | None, int | None], Situation] = {}
+        self._choices: dict[tuple[int | None, int | None, bool], list[SkillChoice]] = {}
 
     def choices(self, plan: Plan) -> list[SkillChoice]:
-        return self._audit(plan)[1]
+        key = (plan.parent, plan.repairs, plan.proposer == "builtin")
+        if key not in self._choices:
+            self._choices[key] = self._memory.choose_skills(self._situation(plan), self.offers(plan))
+        return self._choices[key]
+
+    def offers(self, plan: Plan) -> list[Offer]:
+        """The built-in proposer's untried drafts, in its own order. None are named for a model."""
+        if plan.proposer != "builtin" or self._drafter is None:
+            return []
+        parent = self._history.attempt(plan.parent)
+        offers = self._drafter.moves(self.request(plan)) or []
+        return [offer.at(parent.evaluation if parent else None) for offer in offers]
 
     def request(self, plan: Plan) -> Request:
         """Without its prompt."""
         parent = self._history.attempt(plan.parent)
         return Request(
-            situation=self._audit(plan)[0],
+            situation=self._situation(plan),
             recipe=parent.recipe if parent else None,
             tried=frozenset(self._history.tried),
             skill=plan.skill,
+            offer=plan.offer,
             role=plan.role,
         )
 
     def brief(self, plan: Plan) -> Move:
         options = self._history.session.options
-        situation, choices = self._audit(plan)
+        situation, choices = self._situation(plan), self.choices(plan)
         briefing = Briefing(plan=plan, diagnosis=situation.diagnosis, choices=choices, working_set=None)
         review = self._memory.review(situation) if plan.role in CRITICS else []
         prompt = Prompt(self._history, plan, situation, choices, review)
@@ -76,9 +90,8 @@ class Briefer:
             return {}
         return {skill: why for skill, why in unusable.items() if skill != plan.skill}
 
-    def _audit(self, plan: Plan) -> tuple[Situation, list[SkillChoice]]:
+    def _situation(self, plan: Plan) -> Situation:
         key = (plan.parent, plan.repairs)
-        if key not in self._audits:
-            situation = situation_at(self._history, *map(self._history.attempt, key))
-            self._audits[key] = (situation, self._memory.choose_skills(situation))
-        return self._audits[key]
+        if key not in self._situations:
+            self._situations[key] = situation_at(self._history, *map(self._history.attempt, key))
+        return self._situations[key]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from kcopilot.agent import stopping
 from kcopilot.agent.briefer import Briefer
 from kcopilot.agent.history import History
+from kcopilot.core.memory import Offer
 from kcopilot.core.session import Attempt, Plan
-from kcopilot.proposers.protocol import Proposer
 
 GOOD_PARENT = 0.8
 """The share of the best generated kernel's speed at which another is still worth going back to."""
@@ -16,10 +16,9 @@ SEED_PATIENCE = 4
 
 
 class Drafting:
-    def __init__(self, history: History, briefer: Briefer, drafter: Proposer) -> None:
+    def __init__(self, history: History, briefer: Briefer) -> None:
         self._history = history
         self._briefer = briefer
-        self._drafter = drafter
 
     def seed(self) -> Plan | None:
         """Until its gains dry up, and only before anyone else has had a turn."""
@@ -38,10 +37,10 @@ class Drafting:
         first = None
         for plan in map(_plan_at, self._parents()):
             pinned = {choice.id for choice in self._briefer.choices(plan) if choice.pinned}
-            if skill := self._favourite(plan):
-                if skill in pinned:
-                    return plan.model_copy(update={"skill": skill})
-                first = first or plan.model_copy(update={"skill": skill})
+            if offer := self._favourite(plan):
+                if offer.skill in pinned:
+                    return _taking(plan, offer)
+                first = first or _taking(plan, offer)
             if first and not pinned:
                 break
         return first
@@ -51,10 +50,8 @@ class Drafting:
         if branch and not (branch.recipe and branch.timing):
             return None
         for plan in map(_plan_at, [branch] if branch else self._parents()):
-            if skill in self._offered(plan):
-                return plan.model_copy(update={"skill": skill, "forced": True})
-            if not skill and (favourite := self._favourite(plan)):
-                return plan.model_copy(update={"skill": favourite})
+            if offer := self._best_of(plan, skill) if skill else self._favourite(plan):
+                return _taking(plan, offer).model_copy(update={"forced": bool(skill)})
         return None
 
     def _parents(self) -> Iterator[Attempt | None]:
@@ -67,15 +64,20 @@ class Drafting:
         yield from (a for speedup, a in timed if a is not leader and speedup >= GOOD_PARENT * timed[0][0])
         yield None
 
-    def _offered(self, plan: Plan) -> list[str]:
-        return self._drafter.moves(self._briefer.request(plan)) or []
-
-    def _favourite(self, plan: Plan) -> str | None:
-        """Memory's favourite among the skills on offer. Without memory, the proposer's own."""
-        offered = self._offered(plan)
+    def _favourite(self, plan: Plan) -> Offer | None:
+        """Memory's favourite among the drafts on offer. Without memory, the proposer's own."""
         if not self._history.session.options.use_memory:
-            return next(iter(offered), None)
-        return next((c.id for c in self._briefer.choices(plan) if c.eligible and c.id in offered), None)
+            return next(iter(self._briefer.offers(plan)), None)
+        return next((c.offer for c in self._briefer.choices(plan) if c.eligible and c.offer), None)
+
+    def _best_of(self, plan: Plan, skill: str) -> Offer | None:
+        """Whatever its gate says, and also if memory does not know the skill."""
+        offers = [*(choice.offer for choice in self._briefer.choices(plan)), *self._briefer.offers(plan)]
+        return next((offer for offer in offers if offer and offer.skill == skill), None)
+
+
+def _taking(plan: Plan, offer: Offer) -> Plan:
+    return plan.model_copy(update={"skill": offer.skill, "offer": offer})
 
 
 def _plan_at(parent: Attempt | None) -> Plan:

@@ -53,4 +53,5 @@ def step_of(store: SessionStore, history: History, attempt: Attempt) -> Step:
         repaired=failure.evaluation if failure else None,
         shown=shown_for(store, history, call),
         cited=attempt.cited,
+        offer=call.plan.offer,
     )

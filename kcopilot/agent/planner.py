@@ -37,8 +37,8 @@ class Planner:
         self._memory = memory
         self._proposers = proposers
         self._reviewed_elsewhere = reviewed_elsewhere
-        self._briefer = Briefer(history, memory)
-        self._drafting = Drafting(history, self._briefer, proposers["builtin"])
+        self._briefer = Briefer(history, memory, proposers["builtin"])
+        self._drafting = Drafting(history, self._briefer)
 
     def next_move(self) -> Move | None:
         """None when there is nothing to try, at least until what is in flight has been judged."""

@@ -63,6 +63,24 @@ class Situation(Record):
     """The skills along the current kernel's lineage, oldest first."""
 
 
+class Offer(Record):
+    """One way to apply a skill, as the built-in proposer has a draft of it."""
+
+    skill: str
+    way: str = ""
+    """What it changes, such as `more-rows`, and then words for the kernel that it changes."""
+    kernels: list[str] = []
+    """The parent's that it changes. Empty when that may be any."""
+    share: float = 1.0
+    """Theirs of the parent's kernel time."""
+
+    def at(self, parent: Evaluation | None) -> "Offer":
+        """With its share, where the parent's profile tells it."""
+        kernels = parent.profile.kernels if parent and parent.profile else []
+        own = sum(kernel.time_ms for kernel in kernels if kernel.name in self.kernels)
+        return self.model_copy(update={"share": own / sum(k.time_ms for k in kernels)}) if own > 0 else self
+
+
 class SkillChoice(Record):
     """One line of the audit of which skill was chosen and why."""
 
@@ -74,6 +92,8 @@ class SkillChoice(Record):
     predicted_gain: float
     confidence: float
     reason: str
+    offer: Offer | None = None
+    """The most promising of its ways, where a proposer has named them. The prediction is for that one."""
 
 
 class Evidence(Record):
@@ -145,3 +165,4 @@ class Step(Record):
     """The entries in its prompt."""
     cited: list[str] = []
     """The entries that the proposer said it used."""
+    offer: Offer | None = None

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from kcopilot.core.evaluation import Evaluation, Timing, Verdict
 from kcopilot.core.facts import Diagnosis, Role
-from kcopilot.core.memory import SkillChoice, WorkingSet
+from kcopilot.core.memory import Offer, SkillChoice, WorkingSet
 from kcopilot.core.models import ModelOptions
 from kcopilot.core.prices import Usage
 from kcopilot.core.record import Record
@@ -148,6 +148,8 @@ class Plan(Record):
     repairs: int | None = None
     skill: str | None = None
     """The one that memory suggests, in which case a model may choose another, or that was decided on."""
+    offer: Offer | None = None
+    """Which of the skill's drafts the built-in proposer is to give."""
     forced: bool = False
     """The engineer chose the skill."""
     follows: int | None = None

@@ -25,7 +25,7 @@ INHERITANCE = 0.8
 _LEAST_GAIN, _MOST_GAIN = 0.5, 8.0
 _PRIOR_TRIALS = 1.0
 _PRIOR_CONFIDENCE = 0.1
-_COST_OF_A_LOSS = 0.1
+COST_OF_A_LOSS = 0.1
 """Not nothing, so that of two skills that never paid the harmless one comes first."""
 
 
@@ -108,7 +108,7 @@ class Gains:
                 foreseen += each * share * witness.share * tally.foreseen
             basis.append(self._describe(witness, tallies))
         # A slow first kernel is not thrown away: it is what the next steps build on.
-        promise = total if self._is_first else upside + _COST_OF_A_LOSS * (total - upside)
+        promise = total if self._is_first else upside + COST_OF_A_LOSS * (total - upside)
         here = sum(tally.trials for tally in self._tallies.get(skill, {}).get(_HERE, []))
         figures = (math.exp(total / weight), math.exp(promise / weight), foreseen / weight)
         return Belief(*figures, here, ", ".join(basis) or "a prior guess")

@@ -10,6 +10,7 @@ from kcopilot.memory.kinds import kind_of
 from kcopilot.memory.outcome import Outcome
 from kcopilot.memory.proposals import Inbox
 from kcopilot.memory.states import state_of
+from kcopilot.memory.ways import way_tally
 from kcopilot.store.learning import Experience, Tally
 from kcopilot.store.memory import MemoryStore
 
@@ -31,6 +32,8 @@ def learn(store: MemoryStore, step: Step, inbox: Inbox) -> list[Entry]:
     if step.skill and (outcome.gain is not None or step.repaired is None):
         for after in ["", *sequences(step.previous_skills)]:
             store.learning.add_tally(_tally(outcome, experience.state, after, step.skill))
+        if experience.way:
+            store.learning.add_way(way_tally(experience, kind_of(step.situation)))
         proposals += [insights.from_trials(inbox, outcome), insights.from_sequence(inbox, outcome)]
     return [proposal for proposal in proposals if proposal]
 
@@ -53,6 +56,8 @@ def _experience(outcome: Outcome, state: str) -> Experience:
         predicted=step.predicted_gain,
         gain=outcome.gain,
         reward=outcome.reward,
+        way=step.offer.way if step.offer else "",
+        share=step.offer.share if step.offer else 1.0,
     )
 
 

@@ -1,7 +1,7 @@
 """The one door to memory, for the loop and the front ends. Use one `Memory` for each connection."""
 
 import difflib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from kcopilot.core.errors import UserError
 from kcopilot.core.facts import Role
@@ -11,6 +11,7 @@ from kcopilot.core.memory import (
     Evidence,
     Kind,
     Ledger,
+    Offer,
     Scope,
     Situation,
     SkillChoice,
@@ -45,9 +46,9 @@ class Memory:
 
     # Before a prompt
 
-    def choose_skills(self, situation: Situation) -> list[SkillChoice]:
-        """Every skill, eligible first and best first."""
-        return skills.rank_skills(self.store, situation, self.store.entries.skills(situation.session))
+    def choose_skills(self, situation: Situation, offers: Sequence[Offer] = ()) -> list[SkillChoice]:
+        """Every skill, eligible first and best first. One that has offers is judged by the best of them."""
+        return skills.rank_skills(self.store, situation, self.store.entries.skills(situation.session), offers)
 
     def pack(
         self,

@@ -30,5 +30,11 @@ def overall(gain: float, share: float) -> float:
     return gain if share == 1 else 1 / (1 - share + share / gain)
 
 
+def local(gain: float, share: float) -> float:
+    """The reverse: of that share, when the call got `gain` times faster. Noise can make it infinite."""
+    left = 1 / gain - (1 - share)
+    return share / left if left > 0 else math.inf
+
+
 def ceiling(share: float) -> float:
     return 1 / (1 - share) if share < 1 else math.inf

@@ -1,9 +1,10 @@
 """Ranks the skills for a situation, with the audit of each: gate, vetoes, predicted gain and advice."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kcopilot.core.evaluation import SMALLEST_GAIN
-from kcopilot.core.memory import Entry, Situation, SkillChoice
+from kcopilot.core.memory import Entry, Offer, Situation, SkillChoice
 from kcopilot.memory.catalogue import ANYWHERE
 from kcopilot.memory.details import Details, signature
 from kcopilot.memory.gains import INHERITANCE, Belief, Gains
@@ -14,6 +15,7 @@ from kcopilot.memory.scope import barred, is_stale
 from kcopilot.memory.states import state_of
 from kcopilot.memory.terms import cue, overlap
 from kcopilot.memory.trained import in_force
+from kcopilot.memory.ways import Ways
 from kcopilot.store.memory import MemoryStore
 
 SIMILAR_TASK = 0.5
@@ -32,21 +34,25 @@ class _Advice(NamedTuple):
     pinned: bool
 
 
-def rank_skills(store: MemoryStore, situation: Situation, skills: list[Entry]) -> list[SkillChoice]:
+def rank_skills(
+    store: MemoryStore, situation: Situation, skills: list[Entry], offers: Sequence[Offer] = ()
+) -> list[SkillChoice]:
     """Eligible first. Among those: pins, then what approved entries speak for, then by their promise."""
     if not situation.use_memory:
         unranked = [_without_memory(skill, situation) for skill in skills if skill.origin == KNOWLEDGE]
         return sorted(unranked, key=lambda choice: not choice.eligible)
-    trained = store.learning.trained([entry.id for entry in in_force(store, situation.session)])
-    gains = Gains(store.learning, situation, state_of(store, situation), trained)
+    sets = [entry.id for entry in in_force(store, situation.session)]
+    gains = Gains(store.learning, situation, state_of(store, situation), store.learning.trained(sets))
+    ways = Ways(store.learning, situation, sets, offers)
     advice = _gather_advice(store, situation)
     ranked = []
     for skill in skills:
         details = Details.of(skill)
         share = reach(details, situation.diagnosis.facts)
         belief = _bounded(gains.belief(skill.id, overall(_prior(details, situation), share)), share)
+        offer, belief = ways.best(skill.id, belief)
         heeded = [item for item in advice.get(skill.id, []) if not _overruled(item, belief)]
-        choice = _choice(skill, details, situation, belief, heeded)
+        choice = _choice(skill, details, situation, belief, heeded).model_copy(update={"offer": offer})
         by_pins = _lean([item for item in heeded if item.pinned])
         ranked.append(((choice.eligible, choice.pinned, by_pins, _lean(heeded), belief.promise), choice))
     return [choice for _, choice in sorted(ranked, key=lambda pair: pair[0], reverse=True)]

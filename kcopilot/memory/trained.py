@@ -5,6 +5,7 @@ evicted, so the engineer rules on it as on anything else in memory.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
@@ -13,7 +14,7 @@ from kcopilot.core.memory import Entry, Scope, Status
 from kcopilot.core.task import TimeSource
 from kcopilot.memory.catalogue import digest, make_id, new_entry, plain, slug
 from kcopilot.memory.details import Details
-from kcopilot.store.learning import Tally
+from kcopilot.store.learning import Tally, WayTally
 from kcopilot.store.memory import MemoryStore
 
 _DIGITS = 4
@@ -40,9 +41,30 @@ class _Trials(BaseModel):
     @model_validator(mode="after")
     def _adds_up(self) -> Self:
         counts = max(self.wins + self.failures, self.foreseen)
-        if max(counts, abs(self.log_gain) / _MOST_LOG_GAIN, self.log_upside / _MOST_LOG_GAIN) > self.trials:
-            raise ValueError(f"its figures are too large for {self.trials} trials")
+        _require_possible(self.trials, counts, self.log_gain, self.log_upside)
         return self
+
+
+class _WayTrials(BaseModel):
+    model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    skill: Word
+    way: Word
+    kind: Word
+    trials: Annotated[Count, Field(ge=1)] = 1
+    wins: Count = 0
+    log_gain: float = 0.0
+    log_upside: Annotated[float, Field(ge=0)] = 0.0
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        _require_possible(self.trials, self.wins, self.log_gain, self.log_upside)
+        return self
+
+
+def _require_possible(trials: int, count: int, log_gain: float, log_upside: float) -> None:
+    if max(count, abs(log_gain) / _MOST_LOG_GAIN, log_upside / _MOST_LOG_GAIN) > trials:
+        raise ValueError(f"its figures are too large for {trials} trials")
 
 
 class GainSet(BaseModel):
@@ -55,6 +77,7 @@ class GainSet(BaseModel):
     toolchains: list[Word] = Field(min_length=1)
     tasks: list[Word] = Field(min_length=1)
     tallies: list[_Trials] = Field(min_length=1)
+    ways: list[_WayTrials] = []
 
     @property
     def id(self) -> str:
@@ -80,9 +103,12 @@ class GainSet(BaseModel):
         )
 
     def store_under(self, store: MemoryStore, entry_id: str) -> None:
-        rows = [{"source": self.source, "gpu": self.gpu} | tally.model_dump() for tally in self.tallies]
-        cleaned = [{k: plain(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows]
-        store.learning.set_trained(entry_id, [Tally(**row) for row in cleaned])  # type: ignore[arg-type]
+        tallies = [Tally(**self._row(tally)) for tally in self.tallies]
+        store.learning.set_trained(entry_id, tallies, [WayTally(**self._row(way)) for way in self.ways])
+
+    def _row(self, trials: BaseModel) -> dict[str, Any]:
+        row = {"source": self.source, "gpu": self.gpu} | trials.model_dump()
+        return {name: plain(value) if isinstance(value, str) else value for name, value in row.items()}
 
 
 def in_force(store: MemoryStore, session: int | None) -> list[Entry]:
@@ -96,20 +122,27 @@ def own_gains(store: MemoryStore) -> list[GainSet]:
     tallies = defaultdict(list)
     for tally in store.learning.all_tallies():
         tallies[tally.source, tally.gpu].append(tally)
-    return [_gain_set(found, *store.learning.origin(*key)) for key, found in tallies.items()]
+    ways = store.learning.ways()
+    return [_gain_set(found, ways, *store.learning.origin(*key)) for key, found in tallies.items()]
 
 
 def stored_gains(store: MemoryStore, entry: Entry) -> GainSet:
-    return _gain_set(store.learning.trained([entry.id]), entry.evidence, Details.of(entry).trained_on)
+    tallies, ways = store.learning.trained([entry.id]), store.learning.ways([entry.id])
+    return _gain_set(tallies, ways, entry.evidence, Details.of(entry).trained_on)
 
 
-def _gain_set(tallies: list[Tally], toolchains: list[str], tasks: list[str]) -> GainSet:
-    rows = [
+def _gain_set(tallies: list[Tally], ways: list[WayTally], toolchains: list[str], tasks: list[str]) -> GainSet:
+    source, gpu = tallies[0].source, tallies[0].gpu
+    origin = {"source": source, "gpu": gpu, "toolchains": toolchains, "tasks": [t or "?" for t in tasks]}
+    same = [way for way in ways if (way.source, way.gpu) == (source, gpu)]
+    return GainSet.model_validate(origin | {"tallies": _rounded(tallies), "ways": _rounded(same)})
+
+
+def _rounded(tallies: Sequence[Tally | WayTally]) -> list[dict[str, Any]]:
+    return [
         tally._asdict() | {name: round(getattr(tally, name), _DIGITS) for name in ("log_gain", "log_upside")}
         for tally in sorted(tallies)
     ]
-    origin = {"source": tallies[0].source, "gpu": tallies[0].gpu, "toolchains": toolchains}
-    return GainSet.model_validate(origin | {"tasks": [task or "?" for task in tasks], "tallies": rows})
 
 
 def _some(count: int, noun: str) -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from kcopilot.core.hardware import Gpu
+from kcopilot.core.memory import Offer
 from kcopilot.core.task import Task, TaskSpec
 from kcopilot.proposers.protocol import Listener, Reply, Request
 from kcopilot.proposers.replies import Proposal, write_proposal
@@ -15,16 +16,18 @@ if TYPE_CHECKING:
 
 
 class Drafter:
-    """Serves one session. It reads no prompt: memory steers it through the skill that it is asked for."""
+    """Serves one session. It reads no prompt: memory steers it through the offer that it is asked for."""
 
     def __init__(self) -> None:
         self._neighbours: dict[tuple[str, str], list[tuple[str, Draft]]] = {}
 
-    def moves(self, request: Request) -> list[str]:
-        return list(dict.fromkeys(draft.skill for draft in self._untried(request)))
+    def moves(self, request: Request) -> list[Offer]:
+        return [draft.offer for draft in self._untried(request)]
 
     def answer(self, request: Request, listener: Listener) -> Reply:
-        draft = next(draft for draft in self._untried(request) if draft.skill == request.skill)
+        asked = request.offer and (request.offer.way, request.offer.kernels)
+        of_the_skill = (draft for draft in self._untried(request) if draft.skill == request.skill)
+        draft = min(of_the_skill, key=lambda draft: (draft.offer.way, draft.offer.kernels) != asked)
         text = write_proposal(Proposal(source=draft.source, idea=draft.idea, skill=draft.skill))
         return Reply(text=text, recipe=draft.recipe)
 

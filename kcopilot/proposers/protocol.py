@@ -4,7 +4,7 @@ from typing import Any, Literal, Protocol
 
 from kcopilot.core.errors import KcopilotError
 from kcopilot.core.facts import Role
-from kcopilot.core.memory import Situation
+from kcopilot.core.memory import Offer, Situation
 from kcopilot.core.prices import Usage
 from kcopilot.core.record import Record
 
@@ -16,6 +16,7 @@ class Request(Record):
     tried: frozenset[str] = frozenset()
     """The fingerprints of the session's candidates."""
     skill: str | None = None
+    offer: Offer | None = None
     role: Role = "generator"
     prompt: str = ""
     stable: int = 0
@@ -44,8 +45,8 @@ class Listener(Protocol):
 
 
 class Proposer(Protocol):
-    def moves(self, request: Request) -> list[str] | None:
-        """The skills that it can still apply to this parent, in its own order. None means any."""
+    def moves(self, request: Request) -> list[Offer] | None:
+        """What it can still apply to this parent, in its own order. None means any."""
 
     def answer(self, request: Request, listener: Listener) -> Reply | None:
         """None when the reply will come later, from another process."""

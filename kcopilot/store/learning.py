@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
+LEARNED_HERE = ""
+"""Stands where the ways of a trained set have the id of its entry."""
+
 
 class Experience(NamedTuple):
     """One step in the replay buffer. Its code is the attempt's, in the session's own tables."""
@@ -26,6 +29,9 @@ class Experience(NamedTuple):
     gain: float | None
     """Time before over time after. None when the attempt failed."""
     reward: float
+    way: str = ""
+    share: float = 1.0
+    """Both of the offer that it took, if it took one."""
 
 
 class Tally(NamedTuple):
@@ -48,6 +54,20 @@ class Tally(NamedTuple):
     """Summed over those that were faster."""
 
 
+class WayTally(NamedTuple):
+    """The trials of one way to apply a skill. Its gains are those of the kernels that it changed."""
+
+    source: str
+    gpu: str
+    kind: str
+    skill: str
+    way: str
+    trials: int
+    wins: int
+    log_gain: float
+    log_upside: float
+
+
 class RevisedPrior(NamedTuple):
     source: str
     gpu: str
@@ -59,6 +79,7 @@ class RevisedPrior(NamedTuple):
 
 
 _TALLY = ", ".join(Tally._fields)
+_WAY = ", ".join(WayTally._fields)
 _EXPERIENCE = ", ".join(Experience._fields)
 
 
@@ -128,6 +149,21 @@ class LearningStore:
     def all_tallies(self) -> list[Tally]:
         return [Tally(*row) for row in self._db.execute(f"SELECT {_TALLY} FROM gains ORDER BY source, gpu")]
 
+    def add_way(self, tally: WayTally, entry_id: str = LEARNED_HERE) -> None:
+        self._db.execute(
+            f"""INSERT INTO way_gains (entry, {_WAY}) VALUES (?, {_holes(tally)})
+                ON CONFLICT DO UPDATE SET trials = trials + excluded.trials, wins = wins + excluded.wins,
+                    log_gain = log_gain + excluded.log_gain, log_upside = log_upside + excluded.log_upside""",
+            [entry_id, *tally],
+        )
+
+    def ways(self, entry_ids: Sequence[str] = (LEARNED_HERE,)) -> list[WayTally]:
+        rows = self._db.execute(
+            f"SELECT {_WAY} FROM way_gains WHERE entry IN (SELECT value FROM json_each(?))",
+            [json.dumps(entry_ids)],
+        )
+        return [WayTally(*row) for row in rows]
+
     def origin(self, source: str, gpu: str) -> tuple[list[str], list[str]]:
         """The toolchains and the tasks behind the tallies of one GPU."""
         rows = self._db.execute(
@@ -137,8 +173,11 @@ class LearningStore:
         ).fetchall()
         return sorted({toolchain for toolchain, _ in rows}), sorted({task for _, task in rows})
 
-    def set_trained(self, entry_id: str, tallies: Sequence[Tally]) -> None:
+    def set_trained(self, entry_id: str, tallies: Sequence[Tally], ways: Sequence[WayTally]) -> None:
         self._db.execute("DELETE FROM trained_gains WHERE entry = ?", [entry_id])
+        self._db.execute("DELETE FROM way_gains WHERE entry = ?", [entry_id])
+        for way in ways:
+            self.add_way(way, entry_id)
         for tally in tallies:
             self._db.execute(
                 f"REPLACE INTO trained_gains (entry, {_TALLY}) VALUES (?, {_holes(tally)})",

@@ -2,9 +2,12 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
 
 from kcopilot.bench.experiment.table import Table
 from kcopilot.core.memory import Step
@@ -13,8 +16,6 @@ from kcopilot.memory.details import Details
 from kcopilot.memory.memory import Memory
 from kcopilot.memory.trained import GainSet, own_gains
 from kcopilot.store.database import open_database
-
-_KEY = ("state", "kind", "after", "skill")
 
 
 @contextmanager
@@ -46,6 +47,7 @@ def lessons(table: Table, stock: bytes) -> GainSet | None:
                     evaluation=evaluations[child.mark],
                     parent_evaluation=evaluations.get(parent.mark),
                     previous_skills=parent.skills,
+                    offer=child.draft.offer.at(evaluations.get(parent.mark)),
                 )
                 memory.learn(step)
         return next(iter(own_gains(memory.store)), None)
@@ -53,20 +55,27 @@ def lessons(table: Table, stock: bytes) -> GainSet | None:
 
 def combined(parts: Sequence[GainSet]) -> GainSet:
     """Of sets from one GPU and time source. Tallies add, so the order of the tasks does not matter."""
-    sums: dict[tuple[str, ...], dict[str, float]] = defaultdict(lambda: defaultdict(int))
-    for tally in (tally.model_dump() for part in parts for tally in part.tallies):
-        total = sums[tuple(tally.pop(name) for name in _KEY)]
-        for name, value in tally.items():
-            total[name] = round(total[name] + value, 4)
     return GainSet.model_validate(
         {
             "source": parts[0].source,
             "gpu": parts[0].gpu,
             "toolchains": sorted({toolchain for part in parts for toolchain in part.toolchains}),
             "tasks": sorted({task for part in parts for task in part.tasks}),
-            "tallies": [dict(zip(_KEY, key, strict=True)) | total for key, total in sorted(sums.items())],
+            "tallies": _summed(tally for part in parts for tally in part.tallies),
+            "ways": _summed(way for part in parts for way in part.ways),
         }
     )
+
+
+def _summed(tallies: Iterable[BaseModel]) -> list[dict[str, Any]]:
+    """Those that agree in their words become one."""
+    sums: dict[tuple[tuple[str, str], ...], dict[str, float]] = defaultdict(lambda: defaultdict(int))
+    for tally in tallies:
+        total = sums[tuple((name, value) for name, value in tally if isinstance(value, str))]
+        for name, value in tally:
+            if not isinstance(value, str):
+                total[name] = round(total[name] + value, 4)
+    return [dict(key) | total for key, total in sorted(sums.items())]
 
 
 def with_gains(stock: bytes, parts: Sequence[GainSet]) -> bytes:

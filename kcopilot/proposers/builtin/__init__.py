@@ -10,13 +10,14 @@ writing     kernels and calls -> one file that defines ModelNew
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
 from pydantic import ValidationError
 
 from kcopilot.core.hardware import TARGETS, Gpu
+from kcopilot.core.memory import Offer
 from kcopilot.core.record import Record
 from kcopilot.core.task import Task, TaskSpec
 from kcopilot.proposers.builtin.fusion import Step, plan, tensors_read
@@ -24,10 +25,11 @@ from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.lowering import Program, is_arithmetic, lower
 from kcopilot.proposers.builtin.lowering.builder import Choices
 from kcopilot.proposers.builtin.methods import other_methods
-from kcopilot.proposers.builtin.moves import Move, moves
+from kcopilot.proposers.builtin.moves import Move, moves, traffic
 from kcopilot.proposers.builtin.recipe import Recipe, Tuning
 from kcopilot.proposers.builtin.source.arguments import Arguments
 from kcopilot.proposers.builtin.source.reference import Reference
+from kcopilot.proposers.builtin.traits import traits
 from kcopilot.proposers.builtin.tuning import first_tuning
 from kcopilot.proposers.builtin.unsupported import Unsupported
 from kcopilot.proposers.builtin.values import Call
@@ -43,14 +45,20 @@ _WORTH_KEEPING = 2**18
 _MODEST = ("tensor-core-dot", "skinny-product", "channels-last")
 _SECOND_THOUGHTS = ("scaled-float16", "one-pass-variance", "precompute-from-weights", "cuda-graphs")
 """Skills that improve on a draft, and make no first one."""
+_REWRITES = ("scaled-float16", "one-pass-variance")
+"""Methods that change some of a draft's kernels, and leave its other calls as they are."""
 _MOST_OPERATORS_NAMED = 6
 
 
 class Draft(Record):
-    skill: str
+    offer: Offer
     idea: str
     source: str
     recipe: dict[str, Any]
+
+    @property
+    def skill(self) -> str:
+        return self.offer.skill
 
 
 def drafts(task: Task, spec: TaskSpec, gpu: Gpu, recipe: dict[str, Any] | None) -> list[Draft]:
@@ -135,28 +143,44 @@ class _Generator:
         modest = [
             move for move in others if move.skill in _MODEST or move.recipe.method.convolutions == "own_split"
         ]
-        return [*(move for move in others if move not in modest), *fused, *modest]
+        ordered = [*(move for move in others if move not in modest), *fused, *modest]
+        return [self._described(replace(move, way=f"first-{move.way}"), move.recipe) for move in ordered]
 
     def neighbours(self, recipe: Recipe) -> list[Move]:
         tunings = self._tunings(recipe)
         names = self._kernels.names(tunings)
-        found = [*self._other_methods(recipe), *moves(recipe, tunings, names, self._gpu)]
+        methods = [self._described(move, recipe) for move in self._other_methods(recipe)]
+        found = [*methods, *moves(recipe, tunings, names, self._gpu)]
         return sorted(found, key=lambda move: move.skill in ("library-product", "cuda-graphs"))
 
     def draft(self, move: Move) -> Draft:
         plan, tunings = self._plan(move.recipe), self._tunings(move.recipe)
         source = write_module(self._reference, plan.program, plan.steps, tunings, move.recipe, self._kernels)
-        return Draft(skill=move.skill, idea=move.idea, source=source, recipe=move.recipe.model_dump())
+        offer = Offer(skill=move.skill, way=move.way, kernels=list(move.kernels))
+        return Draft(offer=offer, idea=move.idea, source=source, recipe=move.recipe.model_dump())
 
     def _other_methods(self, recipe: Recipe) -> Iterator[Move]:
         """The kernels change, so their tunings start afresh. A method that fails costs only its own draft."""
         is_split = self._spec.arithmetic in ("fp32", "tf32") and not self._matmul_tf32
-        for skill, idea, method in other_methods(self._plan(recipe).choices, is_split):
+        for skill, way, idea, method in other_methods(self._plan(recipe).choices, is_split):
             kept = recipe if skill == "cuda-graphs" else Recipe()
             changed = kept.model_copy(update={"method": method, "steps": [*recipe.steps, f"{skill}: {idea}"]})
             with suppress(Unsupported):
                 if self._plan(changed).kernels:
-                    yield Move(skill, idea, changed)
+                    yield Move(skill, idea, changed, way)
+
+    def _described(self, move: Move, recipe: Recipe) -> Move:
+        """By the heaviest of the recipe's kernels that it rewrites, or else the heaviest of all."""
+        before, rewritten = self._tunings(recipe), []
+        if move.skill in _REWRITES:
+            kept = {self._form(kernel) for kernel in self._plan(move.recipe).kernels}
+            rewritten = [kernel for kernel in before if self._form(kernel) not in kept]
+        kernel, names = max(rewritten or before, key=traffic), self._kernels.names(before)
+        words = traits(kernel, self._first_tuning(kernel), self._gpu)
+        return replace(move, way=f"{move.way} {words}", kernels=tuple(names[each] for each in rewritten))
+
+    def _form(self, kernel: Kernel) -> str:
+        return self._kernels.written(kernel, self._first_tuning(kernel)).form
 
     def _tunings(self, recipe: Recipe) -> dict[Kernel, Tuning]:
         kernels = self._plan(recipe).kernels
@@ -196,4 +220,4 @@ def _fusion(plain: _Plan) -> Move:
     operators = _some_of([operator for kernel in kernels for operator in kernel.operators])
     idea = f"Compute {operators} in {f'{len(kernels)} kernels' if len(kernels) > 1 else 'one kernel'}"
     idea += " after the library's product" if skill == "epilogue-fusion" else ""
-    return Move(skill, idea, Recipe(steps=[f"{skill}: {idea}"]))
+    return Move(skill, idea, Recipe(steps=[f"{skill}: {idea}"]), "fusion")

@@ -27,8 +27,8 @@ _CHANGES: list[tuple[str, Any, str, str]] = [
 ]
 
 
-def other_methods(choices: Choices, is_split: bool) -> Iterator[tuple[str, str, Method]]:
-    """A skill, the idea and the method, for each change that would matter. `is_split` is for float32."""
+def other_methods(choices: Choices, is_split: bool) -> Iterator[tuple[str, str, str, Method]]:
+    """A skill, the way, the idea and the method, for each change that matters. `is_split` is for float32."""
     method = choices.method
     for field, value, skill, idea in _CHANGES:
         if (field, value) in choices.open and getattr(method, field) != value:
@@ -36,7 +36,9 @@ def other_methods(choices: Choices, is_split: bool) -> Iterator[tuple[str, str, 
                 continue
             if field == "own_matmuls" and not is_split:
                 skill, idea = "tensor-core-dot", "Multiply in a kernel of our own, fused with what follows"
-            yield skill, idea, method.model_copy(update={field: value})
+            way = field if value is True else value
+            yield skill, way.replace("_", "-"), idea, method.model_copy(update={field: value})
     if method.own_matmuls or method.convolutions.startswith("own"):
         back = {"own_matmuls": False, "convolutions": "library", "narrowed": False}
-        yield "library-product", "Hand the products back to the library", method.model_copy(update=back)
+        idea = "Hand the products back to the library"
+        yield "library-product", "library", idea, method.model_copy(update=back)
