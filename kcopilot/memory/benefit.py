@@ -39,9 +39,9 @@ class Appraisal(NamedTuple):
     reason: str
 
 
-def wants_skills(role: Role) -> bool:
-    """Beyond the planned one. A repair keeps to its plan."""
-    return _WORTH[role]["skill"] > 0
+def is_wanted(kind: Kind, role: Role) -> bool:
+    """Of skills, those beyond the planned one: a repair keeps to its plan."""
+    return _WORTH[role][kind] > 0
 
 
 def standing(ledger: Ledger) -> float:

@@ -2,14 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kcopilot.core.memory import Entry, Evidence, Situation
 from kcopilot.memory.catalogue import CONDITIONAL
 from kcopilot.memory.details import signature
 from kcopilot.memory.failures import POINTED_AT, Failure
-from kcopilot.memory.scope import barred
 from kcopilot.memory.terms import cue, terms
 from kcopilot.store.memory import MemoryStore
 
@@ -22,6 +21,8 @@ _KERNEL_API = re.compile(r"\b(?:tl|libdevice|triton|cute|cutlass|wmma)(?:\.|::)\
 _TASK_API = re.compile(r"\b(?:nn|F|functional)\.(?!Module|Parameter|functional)(\w+)")
 _TYPICAL_TERMS = 60
 _HALF_RELEVANT = 2.5
+
+_Test = Callable[[Entry], bool]
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,10 @@ class Query:
         rarity = {term: math.log(size / count) / math.log(size) for term, count in frequency.items()}
         return cls(emphasis, cues, failure, frequency, rarity)
 
-    def shortlist(self, store: MemoryStore, situation: Situation) -> list[Entry]:
+    def shortlist(self, store: MemoryStore, session: int, is_usable: _Test) -> list[Entry]:
         """Structure and words are searched apart, so that a large folder of docs cannot bury the notes."""
         searches = (dict.fromkeys(self.cues, 1.0), self.emphasis)
-        found = [entry for emphasis in searches for entry in self._search(store, situation, emphasis)]
+        found = [entry for emphasis in searches for entry in self._search(store, session, emphasis, is_usable)]
         return list({entry.id: entry for entry in found}.values())
 
     def text_match(self, entry: Entry, indexed: Sequence[str]) -> tuple[float, list[str]]:
@@ -70,15 +71,15 @@ class Query:
         return total / (total + _HALF_RELEVANT), sorted(weights, key=lambda term: (-weights[term], term))
 
     def _search(
-        self, store: MemoryStore, situation: Situation, emphasis: Mapping[str, float]
+        self, store: MemoryStore, session: int, emphasis: Mapping[str, float], is_usable: _Test
     ) -> Iterator[Entry]:
         postings = int(_BASE_POSTINGS + _POSTINGS_PER_ENTRY * store.search.size())
         numbers = store.search.ranked(self._affordable(emphasis, postings), _PAGE * _MAX_PAGES, postings)
         usable = 0
         for start in range(0, len(numbers), _PAGE):
-            # Barred entries are reported from the first page only, and further pages make up for them.
-            for entry in store.entries.numbered(numbers[start : start + _PAGE], situation.session):
-                allowed = not barred(entry, situation)
+            # The others are reported from the first page only, and further pages make up for them.
+            for entry in store.entries.numbered(numbers[start : start + _PAGE], session):
+                allowed = is_usable(entry)
                 usable += allowed
                 if allowed or start == 0:
                     yield entry

@@ -8,7 +8,7 @@ from functools import cached_property
 from kcopilot.core.facts import Role
 from kcopilot.core.memory import Entry, Evidence, Situation, SkillChoice
 from kcopilot.core.session import CRITICS
-from kcopilot.memory.benefit import Appraiser, wants_skills
+from kcopilot.memory.benefit import Appraiser, is_wanted
 from kcopilot.memory.clutter import clutter
 from kcopilot.memory.gradient import unreviewed
 from kcopilot.memory.query import Query
@@ -48,7 +48,7 @@ def gather(
     if not situation.use_memory:
         return [Candidate(entry, 0.0, "memory is off", barred=True) for entry in overridden]
 
-    skills = store.entries.skills(situation.session) if wants_skills(role) else []
+    skills = store.entries.skills(situation.session) if is_wanted("skill", role) else []
     if role in CRITICS:
         choices = _under_review(store, situation, skills)
         leave_out = {s.id: "no step under review used it" for s in skills if s.id not in choices} | {
@@ -58,14 +58,21 @@ def gather(
         choices = {choice.id: choice for choice in rank_skills(store, situation, skills)} if skills else {}
     planned = store.entries.get(skill, situation.session) if skill else None
     query = Query.build(store, situation, evidence, planned)
-    found = (
-        overridden + store.entries.of_session(situation.session) + skills + query.shortlist(store, situation)
-    )
+
+    def bar_on(entry: Entry) -> str | None:
+        bar = _bar(entry, situation, choices, skill)
+        if bar or entry.override == "pinned":
+            return bar
+        return leave_out.get(entry.id) or clutter(store, entry, situation, role, evidence)
+
+    def is_usable(entry: Entry) -> bool:
+        """Skills are all considered anyway, so they must not take another entry's place."""
+        return entry.kind != "skill" and is_wanted(entry.kind, role) and not bar_on(entry)
+
+    shortlist = query.shortlist(store, situation.session, is_usable)
+    found = overridden + store.entries.of_session(situation.session) + skills + shortlist
     entries = {entry.id: entry for entry in [*found, planned] if entry}
-    bars = {entry.id: _bar(entry, situation, choices, skill) for entry in entries.values()}
-    for entry in entries.values():
-        if not bars[entry.id] and entry.override != "pinned":
-            bars[entry.id] = leave_out.get(entry.id) or clutter(store, entry, situation, role, evidence)
+    bars = {entry.id: bar_on(entry) for entry in entries.values()}
     indexed = store.search.terms([entry_id for entry_id, bar in bars.items() if not bar])
     appraiser = Appraiser(situation, role, query, choices, skill)
 

@@ -43,6 +43,25 @@ def test_the_planner_gets_the_engineers_documents_but_no_notes_on_writing_code(m
     assert "overflow" in packed(memory, HERE, "optimiser").included
 
 
+@pytest.mark.parametrize("role", ["planner", "gap_critic"])
+def test_notes_that_a_role_cannot_use_do_not_bury_an_insight(memory, role):
+    for number in range(60):
+        add(
+            memory, f"note-{number}", "Softmax: amax, exp, sum.", origin="knowledge", operators=["exp", "sum"]
+        )
+    add(memory, "lesson", "Prefetch the next sum.", kind="insight", states=["memory_latency"])
+    for number in range(60):
+        add(
+            memory,
+            f"other-{number}",
+            "Elsewhere.",
+            origin="knowledge",
+            states=["memory_latency"],
+            operators=["div"],
+        )
+    assert "lesson" in packed(memory, HERE, role).included
+
+
 def test_a_skill_gains_no_more_than_the_time_that_it_can_touch(memory):
     add(
         memory,
