@@ -41,6 +41,8 @@ def diagnose(spec: TaskSpec, gpu: Gpu, source: str | None, evaluation: Evaluatio
 
     call_ms = evaluation.timing.candidate_ms if evaluation.timing else kernel_ms(profile)
     facts |= call_facts(profile, call_ms, spec, gpu)
+    if evaluation.timing:
+        facts["over_eager"] = evaluation.timing.speedup
     findings = _findings(profile, call_ms, facts, kernel_facts(profile, code, spec, gpu))
     shares: dict[str, float] = defaultdict(float)
     for finding in findings:

@@ -111,6 +111,7 @@ CALL_FACTS = {
     "timed": "The candidate has a profile",
     "estimated": "Its times are estimates",
     "time_us": "Time of one call",
+    "over_eager": "Its speed-up over eager PyTorch",
     "roofline_pct": "The roofline's time as a share of that",
     "headroom": "`high` below 60% of the roofline, `low` above 80%",
     "launches": "Launches in one call",

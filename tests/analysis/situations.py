@@ -65,6 +65,7 @@ SITUATIONS = {
     "fresh summed layer": _fresh("summed linear", "sum-before-product fold-into-weights"),
     "fresh branches": _fresh("branches", "merge-sibling-products write-into-concat"),
     "fresh convolution": _fresh("conv", "channels-last"),
+    "fresh normalised stem": _fresh("normalised stem", "recompute-for-a-norm"),
     "fresh depthwise convolution": _fresh("depthwise", "unroll-window"),
     "two fresh depthwise convolutions": _fresh("two depthwise", "unroll-window"),
     "fresh separable convolution": _fresh("separable", "unroll-window channels-last implicit-gemm-conv"),
@@ -128,6 +129,10 @@ SITUATIONS = {
     "a library product at its peak": Situation(
         "linear", "compute_saturated", "split-precision",
         candidate("epilogue-fusion"), [_library("cutlass_80_simt_sgemm", 1.3), kernel("bias_relu_", 0.02)],
+    ),
+    "a split product at its peak": Situation(
+        "linear", "compute_saturated", "int8-corrections",
+        candidate("split-precision"), [kernel("linear", 0.3, counters=counters(sm=85))],
     ),
     "a plain tiled product": Situation(
         "half linear", "mixed_memory_compute", "grouped-tile-order tma-loads library-product",

@@ -79,6 +79,12 @@ _TASKS = {
     "conv": lambda: describe(
         lambda x, w: F.conv2d(x, w).amin(1), (64, 64, 128, 128), weights=[(128, 64, 3, 3)], arithmetic="tf32"
     ),
+    "normalised stem": lambda: describe(
+        lambda x, w: F.group_norm(F.conv2d(x, w), 8),
+        (64, 3, 224, 224),
+        weights=[(64, 3, 3, 3)],
+        arithmetic="tf32",
+    ),
     "depthwise": lambda: describe(
         lambda x, w: F.conv2d(x, w, groups=64), (16, 64, 512, 512), weights=[(64, 1, 3, 3)], arithmetic="tf32"
     ),

@@ -62,6 +62,7 @@ def _row_cases():
         "precompute-from-weights": case(-x * scale.exp()),
         "prove-alignment": case(-x, ptx="ld.global.v4"),
         "remove-host-sync": case(x / x.norm()),
+        "recompute-for-a-norm": case(F.rms_norm(gain.outer(scale), [M, N])),
         "row-in-registers": case(F.layer_norm(x + 3, [N]), x + 3),
         "rows-per-program": case(x - x.mean(1, keepdim=True)),
         "scaled-float16": case(x.half().float() * 2.0**40, x * 2.0**40),
@@ -83,6 +84,7 @@ def _product_cases():
         return Case(then(a.float() @ b.float()).half(), {"a": a, "b": b, "M": M, "N": N, "K": K}, ptx)
 
     x, weight = torch.randn(70, 80), torch.randn(48, 80)
+    left, right = torch.randn(2, 64, 64)
     pixels, taps = torch.randn(100, 16).half(), torch.randn(3, 16, 32).half()
     convolved = F.conv1d(pixels.t().float(), taps.permute(2, 1, 0).float())
     q, k, v = torch.randn(3, 2, 128, 32).half()
@@ -93,6 +95,7 @@ def _product_cases():
         "flash-attention": Case(attended, {"q": q, "k": k, "v": v}, "wgmma"),
         "grouped-tile-order": Case(order, {"tiles_m": 10, "tiles_n": 3}),
         "implicit-gemm-conv": Case(convolved.amin(0).half(), {"x": pixels, "weight": taps}, "mma"),
+        "int8-corrections": Case(left @ right.t(), {"x": left, "weight": right}, "s32.s8.s8"),
         "shrink-shared-memory": halves(64, 128, 96),
         "split-k": halves(20, 40, 300),
         "split-precision": Case(

@@ -75,6 +75,13 @@ def test_a_harmful_or_pointless_move_is_refused(name, title):
     assert not gate(name, diagnosis_of(title)).allowed
 
 
+def test_a_product_that_is_far_ahead_of_eager_is_not_handed_back():
+    slow = diagnosis_of("a plain tiled product")
+    fast = slow.model_copy(update={"facts": slow.facts | {"over_eager": 4.3}})
+    assert slow.facts["over_eager"] == 2
+    assert gate("library-product", slow).allowed and not gate("library-product", fast).allowed
+
+
 def test_estimates_shut_only_the_skills_that_need_a_gpu():
     shut = {
         name
