@@ -48,6 +48,8 @@ class Memory:
 
     def choose_skills(self, situation: Situation, offers: Sequence[Offer] = ()) -> list[SkillChoice]:
         """Every skill, eligible first and best first. One that has offers is judged by the best of them."""
+        if offers and self.store.marks.get(_FROZEN):
+            offers = [offer.model_copy(update={"share": 1.0}) for offer in offers]
         return skills.rank_skills(self.store, situation, self.store.entries.skills(situation.session), offers)
 
     def pack(
@@ -92,7 +94,7 @@ class Memory:
             return learning.learn(self.store, step, Inbox(self.store, auto_approve))
 
     def freeze(self) -> None:
-        """From now on steps teach this database nothing, so its ranking of skills stays as it is."""
+        """From now on steps teach nothing and offers count alike, so the ranking of skills stays as it is."""
         self.store.marks.set(_FROZEN, "yes")
 
     def remember_winner(self, step: Step, *, auto_approve: bool = False) -> Entry:

@@ -1,5 +1,6 @@
 """Sessions with no model, and how memory steers them."""
 
+from kcopilot.store.learning import WayTally
 from tests.agent.helpers import SPEC, Rig
 
 
@@ -104,3 +105,18 @@ def test_it_needs_no_room_for_a_prompt(lab):
     made = lab(steps=2, budget=10)
     assert len(made.run().attempts) == 2
     assert "too small" in made.view.preview().problem
+
+
+def test_memory_chooses_which_draft_of_a_skill_is_written(lab):
+    made = paused_after_first_kernel(lab)
+    made.memory.act("pin", "tune-warps", session=made.id)
+    first = made.view.preview().plan.offer
+    assert first.way.startswith("more-warps")
+    timing = made.step().latest.timing
+    trials = (timing.source, timing.gpu, "pointwise", "tune-block-size")
+    made.memory.act("unpin", "tune-warps", session=made.id)
+    made.memory.store.learning.add_way(
+        WayTally(*trials, first.way.replace("more-warps", "fewer-rows"), 9, 9, 9, 9)
+    )
+    assert made.view.preview().plan.offer.way.startswith("fewer-rows")
+    assert "512 elements, not 1024" in made.step().latest.idea

@@ -101,7 +101,7 @@ def with_order(stock: bytes, order: Sequence[str]) -> bytes:
             shipped = Details.of(skill)
             named = 2 + (len(order) - order.index(skill.id)) / len(order) if skill.id in order else None
             gain = named or 2 - 1 / max(shipped.gain or 1, 1)
-            details = shipped.model_copy(update={"states": [], "gain": gain})
+            details = shipped.model_copy(update={"states": [], "category": None, "gain": gain})
             file_entry(memory.store, skill.model_copy(update={"data": details.as_data()}))
 
     return _altered(stock, rank)
