@@ -6,7 +6,7 @@ from kcopilot.core.evaluation import Verdict
 from kcopilot.core.session import Call
 from kcopilot.proposers.builtin import why_nothing
 
-NEAR_ROOFLINE = 0.92
+NEAR_ROOFLINE = 0.89
 """Peaks are datasheet figures, and a plain copy reaches little more than this share of them."""
 PATIENCE = 6
 """Gains have flattened when this many ideas in a row add up to less than `FLAT`."""

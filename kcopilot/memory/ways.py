@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kcopilot.core.memory import Offer, Situation
-from kcopilot.memory.gains import COST_OF_A_LOSS, FAILURE_GAIN, Belief, log_gain
+from kcopilot.memory.gains import COST_OF_A_LOSS, Belief, log_gain
 from kcopilot.memory.kinds import kind_of, likeness
 from kcopilot.memory.reach import local, overall
 from kcopilot.store.learning import Experience, LearningStore, WayTally
@@ -19,8 +19,9 @@ from kcopilot.store.learning import Experience, LearningStore, WayTally
 _SKILL_TRIALS = 0.3
 """What the belief in the skill as a whole weighs beside the trials of one way."""
 _THIS_TASK, _ELSEWHERE = 3.0, 0.3
+"""What a trial weighs in addition if this session made it, and in all if another GPU did."""
 _OTHER_FAMILY, _EACH_DIFFERENCE = 0.05, 0.7
-_TASK_POWER = 0.5
+_WORTH_SAYING = 0.9
 
 
 class _Weighed(NamedTuple):
@@ -29,7 +30,7 @@ class _Weighed(NamedTuple):
 
 
 def way_tally(step: Experience, kind: str) -> WayTally:
-    gain = log_gain(local(step.gain, step.share) if step.gain else FAILURE_GAIN)
+    gain = log_gain(local(step.gain, step.share) if step.gain else None)
     key = (step.source, step.gpu, kind, step.skill or "", step.way)
     return WayTally(*key, 1, gain > 0, gain, max(gain, 0.0))
 
@@ -47,7 +48,7 @@ class Ways:
         for weight, tallies in ((1.0, store.ways() + store.ways(trained_sets)), (_THIS_TASK, own)):
             for tally in (tally for tally in tallies if tally.source == machine.source):
                 near = weight * (1.0 if tally.gpu == machine.gpu.name else _ELSEWHERE)
-                near *= likeness(kind, tally.kind) ** _TASK_POWER
+                near *= likeness(kind, tally.kind)
                 self._tallies[tally.skill, _change(tally.way)].append(_Weighed(near, tally))
 
     def best(self, skill: str, whole: Belief) -> tuple[Offer | None, Belief]:
@@ -64,7 +65,9 @@ class Ways:
             total += near * tally.log_gain
             promise += near * (tally.log_upside + COST_OF_A_LOSS * (tally.log_gain - tally.log_upside))
         gain, hope = (overall(math.exp(value / weight), offer.share) for value in (total, promise))
-        return whole._replace(gain=gain, promise=hope)
+        basis = whole.basis + (f", {trials} of `{_change(offer.way)}`" if trials else "")
+        where = f", in {offer.share:.0%} of the time" if offer.share < _WORTH_SAYING else ""
+        return whole._replace(gain=gain, promise=hope, basis=basis + where)
 
 
 def _change(way: str) -> str:
