@@ -57,7 +57,7 @@ class Query:
     def shortlist(self, store: MemoryStore, session: int, is_usable: _Test) -> list[Entry]:
         """Structure and words are searched apart, so that a large folder of docs cannot bury the notes."""
         searches = (dict.fromkeys(self.cues, 1.0), self.emphasis)
-        found = [entry for emphasis in searches for entry in self._search(store, session, emphasis, is_usable)]
+        found = [entry for each in searches for entry in self._search(store, session, each, is_usable)]
         return list({entry.id: entry for entry in found}.values())
 
     def text_match(self, entry: Entry, indexed: Sequence[str]) -> tuple[float, list[str]]:
