@@ -164,7 +164,7 @@ def test_pin_evict_and_approve_change_the_very_next_prompt(claude, server):
     lab = claude()
     lab.step()
     (winner,) = lab.memory.entries(kind="kernel")
-    (insight, *_) = [*lab.memory.entries(kind="insight"), winner]
+    insight = next((each for each in lab.memory.entries(kind="insight") if each.status == "proposed"), winner)
     before = lab.view.preview().working_set
     evicted = lab.memory.get(before.included[0])
     pinned = next(entry for entry in lab.memory.entries(kind="doc") if entry.id not in before.included)
