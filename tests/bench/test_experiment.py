@@ -1,6 +1,7 @@
 """The experiment on a made-up world, in which one skill that is low in every order halves the time."""
 
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -9,12 +10,15 @@ from kcopilot.bench.experiment.replay import Effort, replay
 from kcopilot.bench.experiment.summary import describe, summarise
 from kcopilot.bench.experiment.survey import survey
 from kcopilot.bench.experiment.table import Table
-from kcopilot.bench.experiment.training import with_order
+from kcopilot.bench.experiment.training import scratch, with_order
 from kcopilot.bench.pool import Card
 from kcopilot.bench.suite import find_problems
 from kcopilot.core.errors import UserError
 from kcopilot.core.evaluation import KernelProfile, Profile
 from kcopilot.core.task import JudgeOptions
+from kcopilot.memory.memory import Memory
+from kcopilot.memory.trained import in_force
+from kcopilot.store.database import open_database
 from tests.bench.fakes import timed
 
 PAYS = "cache-hints"
@@ -56,6 +60,17 @@ def test_memory_trained_on_other_tasks_goes_straight_to_the_skill_that_pays(reco
     off = summary["with_headroom"][0]
     assert off["ratio_interval"] == pytest.approx([2 / off["evaluations"]] * 2) and not off["unrecorded"]
     assert "times measured on H100" in describe(summary)
+
+
+def test_the_shipped_gains_reach_no_policy_though_they_have_seen_the_tasks():
+    def sets_in_force(stock):
+        with scratch(stock.content) as path, closing(open_database(path)) as db:
+            memory = Memory(db)
+            memory.sync()
+            return [entry.id for entry in in_force(memory.store, None)]
+
+    assert sets_in_force(policies.make_stock(trained=True)) == ["gains-h100"]
+    assert sets_in_force(policies.make_stock(trained=False)) == []
 
 
 def test_a_fixed_order_is_followed_whatever_the_session_sees(record):

@@ -72,3 +72,10 @@ def test_tallies_that_cannot_be_are_refused(exported, other, damage):
     exported.write_text(exported.read_text().replace(*damage))
     with pytest.raises(UserError, match="not valid"):
         import_file(other.store, exported)
+
+
+def test_the_shipped_gains_name_their_origin_and_leave_every_fifth_problem_unseen(other):
+    other.sync()
+    shipped = other.get("gains-h100")
+    assert shipped.status == "active" and "measured on NVIDIA H100" in shipped.text
+    assert {int(name.partition("_")[0]) % 5 for name in shipped.data["trained_on"]} == {1, 2, 3, 4}
