@@ -35,6 +35,7 @@ CASES = {
     "halves": (None, "a, b = x.chunk(2, -1)\nreturn F.silu(a) * b", "pass"),
     "a slice": (None, "x[:, 1:-1].sigmoid()", "pass"),
     "the last token": (None, "torch.cat([x[:, 1:].cos(), x[:, :1]], 1)[:, -2].exp()", "pass"),
+    "attention's scores": (None, "q, k = x.chunk(2, -1)\nreturn q @ k.mT / math.sqrt(k.size(-1))", "pass"),
     "a mean": (None, "x.square().mean(1)", "pass"),
     "group norm": (None, "self.n(x.transpose(1, 2))", "self.n = nn.GroupNorm(4, c)"),
     "several results": (

@@ -167,6 +167,12 @@ CASES = {
         "",
         {"A": 320},
     ),
+    "a scale from the size of another intermediate": (
+        3,
+        "h = x.unfold(1, 4, 4).mT\nreturn (x - h.amax((1, 2))[:, None]).sort(0)[0] / math.sqrt(h.size(-1))",
+        "",
+        {},
+    ),
     "a mean by hand": (1, "h = x + 1\nreturn h.sum(0) / h.shape[0]", "", {"A": 320}),
     "a scale from the constructor": (1, "x * self.scale", "self.scale = 1 / math.sqrt(b + c)", {}),
     "a batch mean": (2, "F.kl_div(x, y.softmax(1), reduction='batchmean')", "", TWO),

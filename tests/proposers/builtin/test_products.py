@@ -44,6 +44,24 @@ def test_products_keep_float32_accuracy(bench, case):
     assert kernels in (None, kernels_in(draft)), draft.source
 
 
+HEADS = "q, k = (h.view(len(x), self.n, -1).transpose(0, 1) for h in self.l(x).chunk(2, 1))\n"
+SCORES = {
+    "divided": "q @ k.mT / math.sqrt(k.size(-1))",
+    "multiplied": "(q @ k.mT) * (1.0 / math.sqrt(q.shape[-1]))",
+    "after a mask": "(q @ k.mT).tril() * k.shape[2] ** -0.5",
+}
+
+
+@pytest.mark.parametrize("skill", ["epilogue-fusion", "split-precision"])
+@pytest.mark.parametrize(
+    ("scores", "length"), [*((scores, 200) for scores in SCORES), ("divided", 64), ("multiplied", 64)]
+)
+def test_the_scale_of_attention_follows_the_size_of_a_head(bench, scores, length, skill):
+    init = "self.l = nn.Linear(b, 2 * c)\nself.n = 5"
+    task = task_of(f"{HEADS}return ({SCORES[scores]}).relu()", init=init, A=length, B=96, C=5 * 64)
+    bench.check(task, bench.after(task, skill), {"A": 21, "B": 40, "C": 5 * 18})
+
+
 def test_rows_far_outside_the_range_of_float16_keep_their_accuracy(bench):
     scales = "torch.tensor([1e-30, 1e-8, 0.0, 1e7, 1e30]).repeat(A)[:A, None]"
     task = task_of("x @ y.t()", f"torch.rand(A, B) * {scales}, torch.rand(C, B)", arguments="x, y", **LARGE)

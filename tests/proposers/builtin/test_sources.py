@@ -203,3 +203,33 @@ def test_a_divisor_follows_its_own_axis_of_a_square_input(bench, forward):
 def test_a_batch_counter_does_not_follow_an_attribute_that_is_one(bench):
     task = task_of("self.norm(x) / self.scale", init="self.norm = nn.BatchNorm1d(b)\nself.scale = 1.0")
     bench.check(task, bench.first(task), SIZES)
+
+
+@pytest.mark.parametrize(
+    ("forward", "condition", "refused", "accepted"),
+    [
+        ("sum(x[t].sin() for t in range(len(x)))", r"x.shape\[0\] == 6", [5, 7], 6),
+        ("sum(x[t + 1].sin() for t in range(len(x) - 1))", r"x.shape\[0\] == 6", [5, 7], 6),
+        ("sum(row.sin() for row in x)", r"x.shape\[0\] == 6", [5, 12], 6),
+        ("sum(row.sin() for row in x.split(1))", r"x.shape\[0\] == 6", [5, 12], 6),
+        ("x[:4].sin()", r"x.shape\[0\] >= 4", [3], 4),
+        ("x[-4:].sin()", r"x.shape\[0\] >= 4", [3], 9),
+        ("x[3].sin() + x[0]", r"x.shape\[0\] >= 4", [3], 4),
+        ("x[-3].sin()", r"x.shape\[0\] >= 3", [2], 3),
+    ],
+)
+def test_a_size_that_fixed_indices_do_not_fit_is_refused(bench, forward, condition, refused, accepted):
+    task = task_of(forward, A=6)
+    draft = bench.first(task)
+    bench.check(task, draft, {"A": accepted, "B": 36})
+    for rows in refused:
+        with pytest.raises(pytest.fail.Exception, match=rf"assert {condition}\s+(\^+\s+)?AssertionError"):
+            bench.check(task, draft, {"A": rows, "B": 36})
+
+
+@pytest.mark.parametrize("batch", [3, 5])
+def test_multi_head_attention_follows_the_batch(bench, batch):
+    init = "self.a = nn.MultiheadAttention(c, 4, batch_first=True)"
+    forward = "x + self.a(x, x, x, need_weights=False)[0]"
+    task = task_of(forward, "torch.randn(A, B, C)", init=init, A=10, B=14)
+    bench.check(task, bench.first(task), {"A": batch, "B": 9})

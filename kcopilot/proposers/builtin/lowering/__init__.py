@@ -139,7 +139,7 @@ def lower(arguments: Arguments, reference: Reference, choices: Choices) -> Progr
         [*_checkpoints(b, graph, lowered, calls_before), *b.stored],
         b.equalities,
         constants.fixed_arguments(),
-        b.requirements,
+        [*b.requirements, *b.indexing.conditions(b.inputs)],
         backward,
     )
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from kcopilot.core.hardware import Gpu
 from kcopilot.core.task import Graph, Node, TensorSpec
 from kcopilot.proposers.builtin.functions import FUNCTIONS, REDUCTIONS
+from kcopilot.proposers.builtin.lowering.indexing import Indexing
 from kcopilot.proposers.builtin.recipe import Method
 from kcopilot.proposers.builtin.sizes import ONE, Dimension, Equalities, Shape, Size
 from kcopilot.proposers.builtin.source.constants import Constants
@@ -99,7 +100,7 @@ class Builder:
         self, graph: Graph, reference: Reference, constants: Constants, fusable: set[str], choices: Choices
     ) -> None:
         self.reference, self.constants, self.choices = reference, constants, choices
-        self.equalities = Equalities()
+        self.equalities, self.indexing = Equalities(), Indexing(constants)
         self.inputs: list[Input] = []
         self.calls: list[Call] = []
         self.updates: list[Call] = []

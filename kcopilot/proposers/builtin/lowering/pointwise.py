@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from kcopilot.proposers.builtin.lowering.builder import Builder, LeaveToLibrary, Operand, Rules
-from kcopilot.proposers.builtin.sizes import Shape
+from kcopilot.proposers.builtin.sizes import Shape, Size
 from kcopilot.proposers.builtin.values import (
     Fill,
     Number,
@@ -13,6 +13,7 @@ from kcopilot.proposers.builtin.values import (
     Reduce,
     Reshape,
     Value,
+    Weight,
     beneath_views,
     needs_kernel,
 )
@@ -107,7 +108,17 @@ def _factor(b: Builder, operand: Operand, tensor: Operand) -> Operand:
     if isinstance(operand, Value | Number) or not isinstance(tensor, Value):
         return operand
     inputs = [size for x in b.inputs for size in (*x.shape, x.count)]
-    return b.constants.factor(operand, _before_reduction(tensor), inputs, total=not tensor.shape)
+    shapes = [_before_reduction(tensor), *reversed(b.forward_shapes.values())]
+    return b.constants.factor(operand, shapes, inputs, total=not tensor.shape, head=_head_size(b, tensor))
+
+
+def _head_size(b: Builder, value: Value) -> Size | None:
+    """The inner size of a product of two activations, as attention's scores are."""
+    while value not in b.factors and isinstance(value, Outcome | Reshape):
+        value = value.source
+    operands = b.factors.get(value, ())
+    is_scores = operands and not any(isinstance(beneath_views(each), Weight) for each in operands)
+    return operands[0].shape[-1] if is_scores else None
 
 
 def _before_reduction(value: Value) -> Shape:

@@ -71,15 +71,14 @@ def reshape(b: Builder, x: Value, requested: list[int]) -> Value:
     shape = [Size.of(size) for size in b.result.shape]
     inferred = requested.index(-1) if -1 in requested else None
     for old, new in matching_runs(x.shape, tuple(shape)):
-        whole = product(x.shape[axis] for axis in old)
-        parts = _factorise(b, whole, {axis: shape[axis].traced for axis in new}, inferred)
+        parts = _factorise(b, [x.shape[axis] for axis in old], {i: shape[i].traced for i in new}, inferred)
         shape = [parts.get(axis, size) for axis, size in enumerate(shape)]
     return b.reshape(x, shape)
 
 
-def _factorise(b: Builder, whole: Size, traced: dict[int, int], inferred: int | None) -> dict[int, Size]:
-    """Explains all but one of the parts that a size is split into; that one takes what is left."""
-    parts: dict[int, Size] = {}
+def _factorise(b: Builder, old: list[Size], traced: dict[int, int], inferred: int | None) -> dict[int, Size]:
+    """Explains all but one of the parts that some sizes are split into; that one takes what is left."""
+    whole, parts = product(old), dict[int, Size]()
     merged = [Size.of(symbol) for symbol, power in whole.factors if power > 0]
     for axis, value in traced.items():
         if earlier := next((size for size in merged if size.traced == value), None):
@@ -91,6 +90,11 @@ def _factorise(b: Builder, whole: Size, traced: dict[int, int], inferred: int | 
             parts[axis] = setting
     unexplained = [axis for axis in traced if axis not in parts] or list(traced)
     rest = inferred if inferred in traced else unexplained[-1]
+    first = next(iter(traced))
+    times, left = divmod(traced[first], old[0].traced)
+    if len(old) > 1 and first not in parts and not left:
+        # As when attention folds its heads into the batch.
+        parts[first] = old[0] * whole_number(b, times)
     parts = {
         axis: parts.get(axis) or whole_number(b, value) for axis, value in traced.items() if axis != rest
     }
@@ -157,6 +161,10 @@ def slice_(
 ) -> Value:
     axis, size = dim % len(x.shape), x.shape[dim]
     first, last = bound(b, start or 0, size), size if end is None else bound(b, end, size)
+    for given in filter(None, (start, end)):
+        b.indexing.note_bound(size, given)
+    if end == (start or 0) + 1:  # As `unbind` is traced.
+        b.indexing.note_pick(size, start or 0)
     for position in (first,) if last == size else (first, last):
         b.constants.note_position(position)
     return sliced(b, x, axis, first, total([last, first * -1, Size.of(step - 1)], step), step)
@@ -165,6 +173,7 @@ def slice_(
 @VIEWS.register("select.int")
 def select(b: Builder, x: Value, dim: int, index: int) -> Value:
     axis = dim % len(x.shape)
+    b.indexing.note_pick(x.shape[axis], index)
     b.constants.note_position(position := bound(b, index, x.shape[axis]))
     picked = sliced(b, x, axis, position, ONE)
     return b.reshape(picked, x.shape[:axis] + x.shape[axis + 1 :])
@@ -173,6 +182,8 @@ def select(b: Builder, x: Value, dim: int, index: int) -> Value:
 @VIEWS.register("split_with_sizes")
 def split(b: Builder, x: Value, lengths: list[int], dim: int = 0) -> list[Value]:
     axis, size = dim % len(x.shape), x.shape[dim]
+    for index in range(len(lengths)) if set(lengths) == {1} else ():
+        b.indexing.note_pick(size, index)
     if len(set(lengths)) == 1:
         sizes = [size * Fraction(1, len(lengths))] * len(lengths)
     else:

@@ -7,7 +7,7 @@ then rejects the draft, because it checks at other sizes.
 import ast
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from kcopilot.core.python_syntax import parse_module
@@ -112,17 +112,24 @@ class Constants:
         return Number(value)
 
     def factor(
-        self, value: bool | int | float, shape: Shape, others: Iterable[Size], *, total: bool
+        self,
+        value: bool | int | float,
+        shapes: Sequence[Shape],
+        others: Iterable[Size],
+        *,
+        total: bool,
+        head: Size | None,
     ) -> Number:
         """What scales a tensor may be a size in disguise: a batch mean, or attention's scale.
 
-        Of equal sizes, the first is likeliest for a `total` over all axes, and otherwise the last.
+        The tensor's shape comes first, then those of earlier ones. Of equal sizes, a `head` is likeliest
+        under a root, the first for a `total` over all axes, and otherwise the last.
         """
-        named = [(axis, shape[axis]) for axis in self._axes if -len(shape) <= axis < len(shape)]
-        number = self.number(
-            value, [*(size for _, size in named), *(shape if total else shape[::-1]), *others]
-        )
-        if used := [axis for axis, size in named if size == number.size]:
+        own, earlier = self._named(shapes[:1]), self._named(shapes[1:])
+        sizes = [head] if head and value not in (head.traced, 1 / head.traced) else []
+        sizes += [*(size for _, size in own), *(shapes[0] if total else shapes[0][::-1]), *others]
+        number = self.number(value, [*sizes, *(size for _, size in earlier)])
+        if used := [axis for axis, size in [*own, *earlier] if size == number.size]:
             # To the back of the queue, in case a loop comes round to it again.
             self._axes.remove(used[0])
             self._axes.append(used[0])
@@ -157,6 +164,10 @@ class Constants:
             if name not in followed:
                 fixed[name] = known.value
         return fixed
+
+    def _named(self, shapes: Sequence[Shape]) -> list[tuple[int, Size]]:
+        """Their sizes along the axes that forward reads."""
+        return [(axis, one[axis]) for one in shapes for axis in self._axes if -len(one) <= axis < len(one)]
 
     def _use(self, formula: Formula) -> Number:
         assert isinstance(formula.value, int | float)
