@@ -40,4 +40,6 @@ def _family(kernel: Kernel) -> str:
         return "window"
     if kernel.scans:
         return "scan"
-    return "reduction" if kernel.folds else "transpose" if kernel.columns else "pointwise"
+    if kernel.folds:
+        return "reduction"
+    return "transpose" if kernel.columns and not kernel.shares_operands else "pointwise"

@@ -42,6 +42,10 @@ def first_tuning(kernel: Kernel, gpu: Gpu) -> Tuning:
     if kernel.windows and not kernel.columns:
         # Each element has a whole window of loads in flight.
         return Tuning(block_rows=max(min(512, most_rows), 4 * gpu.warp_size), warps=4)
+    if kernel.shares_operands:
+        # Every thread loads 16 bytes of what repeats. The tiles below it run next, and find that in L2.
+        rows = min(power_of_two(kernel.row_count.traced), 4)
+        return Tuning(block_rows=rows, block_cols=1024, warps=8, band=8)
     if kernel.columns and not kernel.takes_rows:
         cols = min(
             power_of_two(kernel.column_count.traced),

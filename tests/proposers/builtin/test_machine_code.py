@@ -29,6 +29,16 @@ def test_every_access_is_128_bits_wide_and_nothing_spills(compiler, name):
     assert kernel["spill_bytes"] == 0
 
 
+@pytest.mark.parametrize(("length", "is_shared"), [(512, False), (4096, True)])
+def test_a_tiles_rows_share_an_operand_that_would_not_last_in_l2(compiler, length, is_shared):
+    inputs = "torch.randn(A, B, C), torch.randn(B, C)"
+    task = task_of("x + table", inputs, arguments="x, table", A=32, B=length, C=1024)
+    [kernel] = compiler.compile(task, compiler.first(task))
+    tiles = re.findall(r"tt\.load .*: tensor<([\dx]+)x!tt\.ptr", kernel["ttir"])
+    assert tiles == (["4x1024", "1x1024"] if is_shared else ["1024", "1024"])
+    assert all(".v4." in access for access in accesses(kernel))
+
+
 @pytest.mark.parametrize(
     ("forward", "rows", "is_wide"),
     [

@@ -20,6 +20,11 @@ SITUATIONS = {
         {"A": 7, "B": 333},
         {"tune-block-size", "tune-warps", "cache-hints", "drop-masks"},
     ),
+    "a large operand that repeats": (
+        task_of("(x * x[0]).relu() + x[:, :1, :1]", "torch.randn(A, B, C)", A=24, B=3000, C=1024),
+        {"A": 37, "B": 7, "C": 151},
+        {"tune-block-size", "rows-per-program", "tune-warps", "cache-hints"},
+    ),
     "short rows": (
         task_of("F.layer_norm(x, x.shape[1:])", A=65536, B=256),
         {"A": 19, "B": 50},

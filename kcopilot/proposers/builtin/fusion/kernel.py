@@ -1,8 +1,9 @@
 """A fused kernel: what it computes for one element, over a tile of rows and columns.
 
-The columns are the axes that it reduces or scans, or else the second side of a product's or a transpose's
-tile. The rows are the other axes, wherever they lie in memory, but for those along which one program has a
-single index: the batch and the phases. An elementwise kernel has no columns.
+The columns are the axes that it reduces or scans, the second side of a product's or a transpose's tile, or
+the axes of a large operand that repeats. The rows are the other axes, wherever they lie in memory, but for
+those along which one program has a single index: the batch and the phases. Other elementwise kernels have no
+columns.
 """
 
 from __future__ import annotations
@@ -226,6 +227,11 @@ class Kernel:
     def takes_rows(self) -> bool:
         """Whether it works through rows, where other kernels give each program a single tile."""
         return bool(self.folds or self.scans) and not self.dot
+
+    @property
+    def shares_operands(self) -> bool:
+        """Whether it is elementwise, and has columns only so that its rows can share what repeats."""
+        return bool(self.columns) and not (self.takes_rows or self.dot or self.rows_are_adjacent)
 
     @property
     def repeats_windows(self) -> bool:

@@ -7,6 +7,8 @@ from kcopilot.proposers.builtin.fusion.kernel import Kernel
 
 _SMALLEST_TRANSPOSE = 256
 _LONG_PLANE = 4096
+_OUTLASTS_L2 = 2**21
+"""Elements of a repeated operand. What streams through L2 evicts so many before they are used again."""
 
 
 def arranged(kernel: Kernel) -> Kernel:
@@ -27,4 +29,16 @@ def arranged(kernel: Kernel) -> Kernel:
         rank = max(len(window.inner) for window in kernel.windows)
         if extent(axes[-rank:]).traced >= _LONG_PLANE:
             return replace(kernel, batch=axes[:-rank], rows=axes[-rank:])
+    elif start := _repeating_axes(kernel):
+        return replace(kernel, rows=axes[:start], columns=axes[start:])
     return kernel
+
+
+def _repeating_axes(kernel: Kernel) -> int:
+    """Along how many of the first axes large operands repeat, so that a tile's rows should share them."""
+    for start in reversed(range(1, len(kernel.rows))):
+        leading = kernel.rows[:start]
+        shared = [load for load in kernel.loads if load.axes.isdisjoint(leading)]
+        if sum(extent(load.offset.axes).traced for load in shared) >= _OUTLASTS_L2:
+            return start
+    return 0

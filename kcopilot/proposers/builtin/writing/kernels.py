@@ -60,6 +60,8 @@ def _summary(kernel: Kernel, tuning: Tuning) -> str:
     work = f"Computes {listing(kernel.operators or [fold.reduction for fold in kernel.folds])}"
     if kernel.dot:
         return f"{work}. Each program multiplies and finishes one tile before it stores it."
+    if kernel.shares_operands:
+        return f"{work} in one pass over memory. A tile's rows share one read of the operands that repeat."
     if not kernel.takes_rows:
         return f"{work} in one pass over memory{', transposing a tile at a time' * bool(kernel.columns)}."
     if kernel.splits:
