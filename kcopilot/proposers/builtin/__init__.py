@@ -11,7 +11,7 @@ writing     kernels and calls -> one file that defines ModelNew
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -64,7 +64,7 @@ class Draft(Record):
 def drafts(task: Task, spec: TaskSpec, gpu: Gpu, recipe: dict[str, Any] | None) -> list[Draft]:
     """The first drafts, or else the recipe's neighbours: each one skill away, the most promising first."""
     try:
-        generator = _Generator(task, spec, gpu)
+        generator = _generator_for(*(record.model_dump_json() for record in (task, spec, gpu)))
         chosen = generator.first() if recipe is None else generator.neighbours(Recipe.model_validate(recipe))
         return [generator.draft(move) for move in chosen]
     except (Unsupported, ValidationError, RecursionError):
@@ -201,6 +201,14 @@ class _Generator:
                 choices.open.difference_update({("prepared", True), ("replayed", True)})
             self._plans[key] = _Plan(choices, program, steps)
         return self._plans[key]
+
+
+@lru_cache(maxsize=8)
+def _generator_for(task: str, spec: str, gpu: str) -> _Generator:
+    """From JSON, so that a session's steps share their plans, which take seconds for a deep network."""
+    return _Generator(
+        Task.model_validate_json(task), TaskSpec.model_validate_json(spec), Gpu.model_validate_json(gpu)
+    )
 
 
 def _fusion(plain: _Plan) -> Move:

@@ -21,6 +21,8 @@ from kcopilot.proposers.builtin.tuning import (
 _SHARE_WORTH_TUNING = 0.2
 """Of the heaviest kernel's traffic."""
 _MOST_KERNELS = 3
+_SHARE_THAT_SHOWS = 0.05
+"""Of all the kernels' traffic. In a deep network no one kernel's tuning would show in the time."""
 
 _Reshaping = tuple[str, str, str, dict[str, object]]
 """A skill, the way, the idea and the fields of the tuning."""
@@ -49,6 +51,8 @@ def moves(
 ) -> Iterator[Move]:
     """The heaviest kernel first, and for each kernel the most promising first."""
     kernels = sorted(tunings, key=traffic, reverse=True)[:_MOST_KERNELS]
+    if traffic(kernels[0]) < _SHARE_THAT_SHOWS * sum(map(traffic, tunings)):
+        return
     for kernel in kernels:
         if traffic(kernel) < _SHARE_WORTH_TUNING * traffic(kernels[0]):
             break

@@ -64,13 +64,15 @@ class Size:
     coefficient: Fraction
     factors: tuple[tuple[Symbol, int], ...] = field(default=(), compare=False)
     _unordered: frozenset[tuple[Symbol, int]] = field(init=False, repr=False)
+    _hash: int = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_unordered", frozenset(self.factors))
+        # A fraction's own hash is slow, and large graphs hash sizes millions of times.
+        object.__setattr__(self, "_hash", hash((self.coefficient.numerator, self._unordered)))
 
     def __hash__(self) -> int:
-        # A fraction's own hash is slow, and large graphs hash sizes millions of times.
-        return hash((self.coefficient.numerator, self._unordered))
+        return self._hash
 
     @staticmethod
     def of(value: int | Symbol) -> Size:

@@ -141,9 +141,23 @@ def test_growing_a_tile_stops_before_it_would_spill(bench, gpu):
     assert tuning["block_rows"] * 256 == 64 * tuning["warps"] * gpu.warp_size
 
 
-def test_drafts_are_deterministic(bench):
-    task = SITUATIONS["long rows"][0]
-    assert neighbours(bench, task, bench.first(task)) == neighbours(bench, task, bench.first(task))
+@pytest.mark.parametrize(("layers", "is_tuned"), [(4, True), (24, False)])
+def test_no_step_goes_to_one_kernel_of_many_alike(bench, layers, is_tuned):
+    init = f"self.net = nn.Sequential(*(m for _ in range({layers}) for m in (nn.Linear(b, b), nn.GELU())))"
+    task = task_of("self.net(x)", init=init)
+    skills = {draft.skill for draft in neighbours(bench, task, bench.first(task))}
+    assert "cuda-graphs" in skills
+    assert ("cache-hints" in skills) == is_tuned
+
+
+@pytest.mark.parametrize("situation", ["long rows", "a convolution"])
+def test_drafts_do_not_depend_on_what_was_drafted_before(bench, situation):
+    task = SITUATIONS[situation][0]
+    parents = neighbours(bench, task, bench.first(task))[:4]
+    in_turn = [neighbours(bench, task, parent) for parent in parents]
+    # Under another name, a task shares no plans.
+    afresh = [neighbours(bench, task.model_copy(update={"name": p.idea}), p) for p in parents]
+    assert in_turn == afresh
 
 
 def test_a_damaged_recipe_has_no_neighbours(bench):

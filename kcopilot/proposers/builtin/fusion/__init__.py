@@ -100,11 +100,12 @@ class _Planner:
     def _with_column_sums(self, kernel: Kernel) -> Kernel:
         """A kernel that holds whole rows can sum them too, as a norm's backward pass does for its weight."""
         target = kernel.writes[0]
-        if not (kernel.takes_rows and kernel.rows and can_sum_rows(kernel, self._gpu)):
+        alike = [value for value in self._sums if value.source.shape == target.shape]
+        if not (alike and kernel.takes_rows and kernel.rows and can_sum_rows(kernel, self._gpu)):
             return kernel
         sums: dict[Reduce, Value] = {}
         taken = {*self.storage.partials, *self._folded, *in_order([target])}
-        for value in (v for v in self._sums if v.source.shape == target.shape and v not in taken):
+        for value in (v for v in alike if v not in taken):
             key, count = f"{value.key}.partials", _PROGRAMS_EACH * self._gpu.processors
             shape = (Size.of(Dimension(key, 0, count, count)), *value.shape)
             partials = Memory(key=key, name="partials", shape=shape, dtype=value.dtype)
