@@ -24,6 +24,9 @@ def limit_reached(history: History) -> str | None:
     is_blind = latest and latest.verdict == Verdict.UNVERIFIED and not history.leader
     # The built-in proposer costs nothing, and may have another kernel that can be run.
     if latest and is_blind and "builtin" not in (latest.proposer, options.proposer):
+        if latest.evaluation and (machine := history.session.machine) and machine.source == "measured":
+            why = latest.evaluation.message
+            return f"Attempt #{latest.number} cannot be verified, so there is nothing to improve on. {why}"
         return (
             f"Attempt #{latest.number} builds but cannot be run here, so there is nothing to improve on."
             " Resume the session on a machine with a GPU."

@@ -24,6 +24,7 @@ from kcopilot.proposers.protocol import ProposerError, RefusedError
 from kcopilot.store.lease import Lease
 
 _DEGENERATE = "The reference is degenerate"
+_SENSITIVE = "The reference is so sensitive"
 _AS_IT_IS = "\n\n\nclass ModelNew(Model):\n    pass\n"
 # Other tasks are on the GPU, but the lock keeps them idle while this one is timed.
 _NEIGHBOURS = "Another process was on the GPU"
@@ -161,6 +162,7 @@ class _TaskRun:
         baselines: Winner | Timing | None = kernel or library
         if baselines is None and measured:
             baselines = self._time_again(history.session.task.source + _AS_IT_IS, evaluator).timing
+        self._warnings += [note for note in spec.notes if note.startswith(_SENSITIVE)]
         best = history.attempt(kernel.attempt) if kernel else None
         diagnosis = diagnose(spec, machine.gpu, best.source, best.evaluation) if best else None
         trained_on = stock.trained_on if stock and history.session.options.use_memory else {}

@@ -51,8 +51,9 @@ TERMS = {
     "ledger": "How often an entry was shown in a prompt, said by the model to be used, and followed by a "
     "gain or a repair.",
     "verdicts": "correct; no kernel (matches, with library calls only); wrong (outputs differ); invalid "
-    "(interferes with the measurement); unverified (builds, but cannot run here, or the GPU is too busy to "
-    "confirm its time); build error, crashed, timeout and out of memory.",
+    "(interferes with the measurement); unverified (builds, but cannot run here, the GPU is too busy to "
+    "confirm its time, or the reference is too sensitive to judge it); build error, crashed, timeout and out "
+    "of memory.",
 }
 
 

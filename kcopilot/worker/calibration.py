@@ -107,10 +107,12 @@ class Calibration:
             capped = min(relative, LOOSEST)
             # No kernel can repeat rounding noise, so it need only keep its own as small.
             atol = (relative if index in survey.noise else capped) * scale
+            is_ours = self._atol is None and self._rtol is None and index < self._sketch.first_gradient
             self.tolerances[trial].append(
                 Tolerance(
                     atol=atol if self._atol is None else self._atol,
                     rtol=capped if self._rtol is None else self._rtol,
+                    doubt=max(relative / LOOSEST, 1.0) if is_ours else 1.0,
                 )
             )
 

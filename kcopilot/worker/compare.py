@@ -8,6 +8,8 @@ import torch
 from .tolerance import Tolerance, is_exact, largest_error
 
 _PIECE = 2**24
+_MOST_IN_DOUBT = 0.1
+"""The share of elements that rounding alone may push past the tolerance's ceiling."""
 
 
 class Comparison:
@@ -17,6 +19,7 @@ class Comparison:
         self.largest_error, self._measures = 0.0, measures and tolerance.rtol > 0
         self.seen = self.wrong = self._nans = 0
         self._worst = (-1.0, 0, "", "")
+        self._is_past_doubt = False
         self._lowest = [math.prod(shape)] * len(self.shape)
         self._highest = [-1] * len(self.shape)
         self._first, self._last = math.prod(shape), -1
@@ -44,6 +47,11 @@ class Comparison:
                     places = wrong + (where + start) if isinstance(where, int) else where[piece][wrong]
                     self._note(got[wrong], wanted[wrong], places)
 
+    @property
+    def may_be_rounding(self) -> bool:
+        """Whether only the tolerance's ceiling makes these few elements wrong."""
+        return not self._is_past_doubt and 0 < self.wrong <= _MOST_IN_DOUBT * self.seen
+
     def explain(self) -> str:
         total = math.prod(self.shape)
         checked = "elements" if self.seen == total else "sampled elements"
@@ -69,6 +77,9 @@ class Comparison:
         if is_exact(got.dtype):
             got, wanted = got.double(), wanted.double()
         errors = (got - wanted).abs().nan_to_num(math.inf, math.inf)
+        allowed = self.tolerance.atol + self.tolerance.rtol * wanted.abs()
+        is_in_doubt = self.tolerance.doubt > 1 and bool((errors < self.tolerance.doubt * allowed).all())
+        self._is_past_doubt |= not is_in_doubt
         top = int(errors.argmax())
         worst = (float(errors[top]), int(places[top]), f"{got[top].item():.7g}", f"{wanted[top].item():.7g}")
         self._worst = max(self._worst, worst, key=lambda entry: entry[0])

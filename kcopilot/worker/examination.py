@@ -119,6 +119,7 @@ class Examination:
             comparison = Comparison(wanted.shape, tolerance)
             actual = self.bench.arena.typed_window(wanted.dtype)[: places.numel()]
             self._compare(comparison, index, actual, wanted.take(places), places)
+            _reject_if_in_doubt(comparison, context)
             if comparison.wrong:
                 raise Rejection(
                     "wrong",
@@ -173,6 +174,7 @@ class Examination:
                 part = flat[start : start + window.numel()]
                 self.runner.ask("send_output", index=index, start=start, count=part.numel())
                 self._compare(comparison, index, window[: part.numel()], part, start)
+            _reject_if_in_doubt(comparison, context)
             if comparison.wrong:
                 is_explained = comparison.values_pattern() or index >= self.bench.sketch.first_gradient
                 hint = "" if is_explained else self._weights_hint()
@@ -247,3 +249,13 @@ class Examination:
                 "or derives something from them outside prepare()."
             )
         return ""
+
+
+def _reject_if_in_doubt(comparison: Comparison, context: str) -> None:
+    if comparison.may_be_rounding:
+        raise Rejection(
+            "unverified",
+            f"{context}: {comparison.wrong:,} of {comparison.seen:,} elements differ, by no more than "
+            "rounding alone can move this reference. That is too far to tell a sound kernel from a faulty "
+            "one. Tune a part of the module, or set --atol and --rtol.",
+        )

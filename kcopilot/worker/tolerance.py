@@ -27,6 +27,8 @@ class Tolerance:
 
     atol: float = 0.0
     rtol: float = 0.0
+    doubt: float = 1.0
+    """How many times larger it would be without its ceiling, given the reference's own rounding."""
 
 
 def is_exact(dtype: torch.dtype) -> bool:

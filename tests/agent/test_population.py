@@ -102,6 +102,6 @@ def test_a_start_that_cannot_be_run_stops_only_a_model_and_only_until_asked_to_g
     start = tmp_path / "mine.py"
     start.write_text(candidate(1, "unverified"))
     assert lab(proposer="builtin", start=start, steps=1).run().best.number == 2
-    made = external(start=start)
-    assert "cannot be run here" in made.view.history().session.reason
+    made = external(Rig("measured"), start=start)
+    assert "#1 cannot be verified" in made.view.history().session.reason
     assert made.resume(steps=1).session.status == "waiting"

@@ -10,9 +10,11 @@ import pytest
 from kcopilot.agent import View, list_sessions
 from kcopilot.core.errors import SiteLostError, UserError
 from kcopilot.core.evaluation import Evaluation
+from kcopilot.core.hardware import TARGETS
+from kcopilot.core.task import Machine
 from kcopilot.memory.memory import Memory
 from kcopilot.store.database import open_database
-from tests.agent.helpers import candidate, reply, wait_until
+from tests.agent.helpers import SPEC, candidate, reply, wait_until
 from tests.bench.fakes import by_name, timed
 from tests.proposers.server import INPUT_TOKENS, OUTPUT_TOKENS, Failure, MessagesServer
 
@@ -57,6 +59,15 @@ def test_a_winner_that_fails_when_run_again_is_no_win_and_its_baselines_are_stil
     task = by_name(bench("--levels", 2).out)["1_c"]
     assert (task["kernel"], task["over_eager"], task["over_faster"]) == (None, 1, 0.8)
     assert task["warnings"] == ["Attempt #1 was wrong when run again."]
+
+
+def test_a_win_under_the_loosest_tolerance_says_so(bench, farm):
+    note = "The reference is so sensitive to rounding that the tolerance is at its ceiling."
+    machine = Machine(source="measured", gpu=TARGETS["H100"], torch="2.11.0", triton="3.6.0")
+    opened = machine, SPEC.model_copy(update={"notes": [note]})
+    farm.answer = lambda request: opened if request.method == "open" else None
+    task = by_name(bench("--levels", 2).out)["1_c"]
+    assert task["win"] and task["warnings"] == [note]
 
 
 def test_tasks_teach_neither_each_other_nor_the_engineer_unless_asked(bench, tmp_path):

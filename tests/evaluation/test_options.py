@@ -6,6 +6,7 @@ import pytest
 
 from kcopilot.cli.app import execute
 from tests.evaluation.helpers import BOTH_MACHINES, VERDICTS, open_evaluator, verdict_candidate, verdict_task
+from tests.worker.helpers import task
 
 HUGE = verdict_task("softmax_1k").replace("ROWS = 32", "ROWS = 2**19").replace("COLS = 1000", "COLS = 8000")
 IN_PLACE = verdict_task("leaky_relu").replace(
@@ -38,6 +39,28 @@ def test_inputs_must_change_as_the_reference_changes_them(machine):
         assert "input 0" in evaluator.evaluate(out_of_place).message
         in_place = evaluator.evaluate(out_of_place.replace("torch.empty_like(x)", "x"))
     assert in_place.verdict == "correct", in_place.message
+
+
+SENSITIVE = task("(x**16 * 3.3e6).sin()", "torch.rand(64, 64)").source
+
+
+def variant(old, new):
+    return SENSITIVE.replace("class Model", "class ModelNew").replace(old, new)
+
+
+@pytest.mark.parametrize("machine", BOTH_MACHINES)
+def test_rounding_that_a_sensitive_reference_magnifies_is_not_called_wrong(machine):
+    with open_evaluator(SENSITIVE, machine) as evaluator:
+        rounded = evaluator.evaluate(variant("3.3e6", "1.1e6 * 3"))
+        faulty = [evaluator.evaluate(variant(".sin()", end)) for end in (".cos()", ".sin() / (x > 0.01)")]
+    assert rounded.verdict == "unverified" and "rounding alone" in rounded.message
+    assert rounded.timing is None
+    assert [evaluation.verdict for evaluation in faulty] == ["wrong", "wrong"]
+
+
+def test_a_tolerance_that_was_asked_for_leaves_no_doubt():
+    with open_evaluator(SENSITIVE, atol=0.05, rtol=0.05) as evaluator:
+        assert evaluator.evaluate(variant("3.3e6", "1.1e6 * 3")).verdict == "wrong"
 
 
 def test_a_sixteen_gigabyte_task_is_checked_small_and_built_at_full_size():

@@ -40,6 +40,22 @@ def test_every_wrong_element_is_counted_whatever_the_chunks(places, chunk, value
 
 
 @pytest.mark.parametrize(
+    ("rows", "error", "doubt", "may_be_rounding"),
+    [
+        (3, 0.25, 3, True),
+        (3, 0.25, 1, False),
+        (3, 0.5, 3, False),
+        (5, 0.25, 3, False),
+        (3, math.nan, 3, False),
+        (0, 0.25, 3, False),
+    ],
+)
+def test_only_few_and_moderate_differences_are_in_doubt(rows, error, doubt, may_be_rounding):
+    actual = spoiled(slice(rows), EXPECTED[:rows] + error)
+    assert compared(actual, tolerance=Tolerance(0.1, 0.1, doubt)).may_be_rounding == may_be_rounding
+
+
+@pytest.mark.parametrize(
     ("actual", "pattern"),
     [
         (spoiled(slice(39, 40), 0.0), "Only the last 100 elements"),
