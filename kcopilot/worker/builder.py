@@ -1,4 +1,4 @@
-"""Without a GPU: compiles every launch of one call for the target, and runs none."""
+"""Compiles every launch of one call for the target, and runs none. It needs no GPU."""
 
 import itertools
 from typing import Any
@@ -30,6 +30,12 @@ class _CandidateCosts(CostCounter):
 
 def build(source: str, task_source: TaskSource, gpu: Json, device: torch.device) -> Json:
     return _compile(source, task_source, device, *_compilers(gpu))
+
+
+def compile_share(source: str, task_source: TaskSource, gpu: Json, part: int, parts: int) -> None:
+    compilers = compiler.CompileShare(gpu, part, parts), cuda_cpp.CompileOnly(gpu)
+    pretend_cuda_api(gpu)
+    _compile(source, task_source, torch.device("meta"), *compilers)
 
 
 def assembly(source: str, task_source: TaskSource, gpu: Json) -> list[Json]:

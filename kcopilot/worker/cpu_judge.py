@@ -42,7 +42,6 @@ class CpuJudge(Judge):
         self.settle_nearby(checked=nearby is not None)
 
     def examine(self, case: Case) -> bool:
-        case.notify("build")
         builds = [self._build_workload(case, index) for index in range(len(self.workloads))]
         if any(build.get("cuda_launches") for build in builds):
             raise Rejection(

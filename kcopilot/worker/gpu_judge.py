@@ -58,7 +58,6 @@ class GpuJudge(Judge):
         return report
 
     def examine(self, case: Case) -> bool:
-        case.notify("build")
         self._await_spare()
         runner = case.adopt(self._spare)
         # The next candidate's runner starts up while this one compiles.

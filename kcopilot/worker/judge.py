@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from .child import Child
 from .nearby import nearby_workload
 from .nursery import Nursery
+from .precompile import precompile
 from .protocol import Json, Rejection
 from .workloads import NEARBY, Workload, describe_workloads, heaviest_first
 
@@ -78,6 +79,8 @@ class Judge(ABC):
     def evaluate(self, case: Case) -> Json:
         if self.nearby:
             case.findings(self.nearby)
+        case.notify("build")
+        precompile(self.nursery, case.source, self.full.task.spec, self.gpu, self.timeout / 2)
         with case.cleanup:
             try:
                 case.report["verdict"] = "correct" if self.examine(case) else "no_kernel"

@@ -35,6 +35,8 @@ from .warmup import start_up, warm_up
 from .weights import copy_modes, match
 
 _RUSH_CALLS, _RUSH_SECONDS = 1100, 0.1
+_BEHIND_TIMINGS = 10
+"""A niceness. Another worker may be timing a candidate whose launches need a core."""
 
 
 def serve(channel: int) -> None:
@@ -83,6 +85,11 @@ class Runner:
     def build(self, source: str, task: Json, gpu: Json, device: str) -> Json:
         _limit_host_memory()
         return builder.build(source, TaskSource(**task), gpu, torch.device(device))
+
+    def compile_share(self, source: str, task: Json, gpu: Json, part: int, parts: int) -> None:
+        _limit_host_memory()
+        os.nice(_BEHIND_TIMINGS)
+        builder.compile_share(source, TaskSource(**task), gpu, part, parts)
 
     def assembly(self, source: str, task: Json, gpu: Json) -> Json:
         _limit_host_memory()

@@ -221,6 +221,23 @@ class CompileOnly:
         }
 
 
+class CompileShare(CompileOnly):
+    """Compiles one in `parts` of the distinct kernels that are launched, only to put them in the cache."""
+
+    def __init__(self, gpu: Json, part: int, parts: int) -> None:
+        super().__init__(gpu)
+        compile_one, numbers = JITFunction._do_compile, dict[tuple[int, Any], int]()
+
+        def compile_ours(function: Any, key: Any, *args: Any) -> Any:
+            is_ours = numbers.setdefault((id(function), key), len(numbers)) % parts == part
+            return compile_one(function, key, *args) if is_ours else None
+
+        JITFunction._do_compile = compile_ours
+
+    def _launch(self, function: Any, args: Any, kwargs: Any) -> Any:
+        return self._jit_run(function, *args, **kwargs | {"warmup": True})
+
+
 def _resources(kernel: Any) -> Json:
     if "cubin" in kernel.asm:
         return cubin_resources(kernel.asm["cubin"])
