@@ -43,10 +43,10 @@ _MOST_NODES = 5000
 _WORTH_KEEPING = 2**18
 """Elements derived from weights."""
 _MODEST = ("tensor-core-dot", "skinny-product", "channels-last")
-_SECOND_THOUGHTS = ("scaled-float16", "one-pass-variance", "precompute-from-weights", "cuda-graphs")
-"""Skills that improve on a draft, and make no first one."""
-_REWRITES = ("scaled-float16", "one-pass-variance")
+_REWRITES = ("scaled-float16", "one-pass-variance", "coalesce-access")
 """Methods that change some of a draft's kernels, and leave its other calls as they are."""
+_SECOND_THOUGHTS = (*_REWRITES, "precompute-from-weights", "cuda-graphs")
+"""Skills that improve on a draft, and make no first one."""
 _MOST_OPERATORS_NAMED = 6
 
 

@@ -13,6 +13,7 @@ _CHANGES: list[tuple[str, Any, str, str]] = [
     ("convolutions", "own", "implicit-gemm-conv", "Convolve on the tensor cores, fused with what follows"),
     ("narrowed", True, "scaled-float16", "Scale the operands into float16, which has TF32's digits"),
     ("one_pass_variance", True, "one-pass-variance", "Take the mean and the variance in one sweep"),
+    ("spread_windows", True, "coalesce-access", "Give each thread a column of a window, not all of it"),
     ("own_vectors", True, "skinny-product", "Treat the product with a vector as a reduction"),
     ("prepared", True, "precompute-from-weights", "Do what depends only on weights once, in prepare()"),
     ("convolutions", "channels_last", "channels-last", "Give cuDNN its operands with the channels last"),

@@ -19,6 +19,8 @@ class Method(Record):
     """Whether operands that may be TF32 are scaled and kept as float16, which has as many digits."""
     sum_first: bool = False
     one_pass_variance: bool = False
+    spread_windows: bool = False
+    """Whether neighbouring threads take the columns of one wide window, and not a window each."""
     prepared: bool = False
     """Whether kernels that read only weights run once, and not on every call."""
     replayed: bool = False

@@ -52,6 +52,7 @@ CASES = {
         ),
         ["implicit-gemm-conv"],
     ),
+    "a wide window": (task_of("F.avg_pool2d(x, 9)", IMAGES), ["unroll-window", "coalesce-access"]),
     "channels last": (NETWORK, ["channels-last"]),
     "a graph": (NETWORK, ["epilogue-fusion", "cuda-graphs"]),
 }

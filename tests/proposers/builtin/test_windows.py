@@ -4,7 +4,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from tests.proposers.builtin.helpers import kernels_in, task_of
+from kcopilot.proposers.builtin import drafts
+from tests.proposers.builtin.helpers import H100, kernels_in, task_of
 
 ENDINGS = [
     "h",
@@ -183,3 +184,33 @@ def test_images_far_outside_the_range_of_float16_keep_the_accuracy_of_tf32(bench
     draft = bench.after(task, "implicit-gemm-conv", "scaled-float16", arithmetic="tf32")
     assert "torch.float16" in draft.source
     bench.check(task, draft, {"A": 4, "B": 7, "C": 6}, elementwise=True, tolerance=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("forward", "rank"),
+    [
+        ("F.avg_pool2d(x, 9)", 2),
+        ("F.max_pool2d(x.masked_fill(x > 3, math.nan), (3, 8), (2, 8), (1, 0))", 2),
+        ("F.avg_pool2d(x, (3, 8), (1, 8), (1, 0), count_include_pad=False).relu()", 2),
+        ("F.avg_pool1d(x, 12).softmax(-1)", 1),
+        ("F.max_pool3d(x, (2, 1, 10)).sum(1)", 3),
+    ],
+)
+@pytest.mark.parametrize("side", [13, 37])
+def test_a_wide_window_can_be_spread_over_threads(bench, forward, rank, side):
+    task = task_of(forward, image(rank), A=4, B=300, C=8)
+    draft = bench.after(task, "unroll-window", "coalesce-access")
+    assert ["tap_x" in each.source for each in (bench.first(task), draft)] == [True, False]
+    bench.check(task, draft, {"A": 2, "B": side, "C": 2})
+
+
+def test_a_spread_window_may_follow_a_convolution(bench):
+    task = task_of("F.max_pool2d(self.c(x), 8)", image(2), init="self.c = nn.Conv2d(c, c, 3)", B=100)
+    bench.check(task, bench.after(task, "implicit-gemm-conv", "coalesce-access"), {"A": 1, "B": 21, "C": 4})
+
+
+@pytest.mark.parametrize("pool", ["4", "9, 8", "9, 9, 1", "9, ceil_mode=True"])
+def test_narrow_or_irregular_windows_are_not_spread(bench, pool):
+    task = task_of(f"F.max_pool2d(x, {pool})", image(2))
+    found = drafts(task, bench.spec(task), H100, bench.first(task).recipe)
+    assert found and "coalesce-access" not in [draft.skill for draft in found]

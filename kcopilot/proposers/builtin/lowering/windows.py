@@ -8,13 +8,14 @@ from kcopilot.proposers.builtin.lowering.builder import Builder, Convolved, Leav
 from kcopilot.proposers.builtin.lowering.pieces import padded
 from kcopilot.proposers.builtin.lowering.products import float16_unit, in_units
 from kcopilot.proposers.builtin.lowering.views import along, permute
-from kcopilot.proposers.builtin.sizes import ONE, Setting, Size, named, product, total
+from kcopilot.proposers.builtin.sizes import ONE, ZERO, Setting, Size, named, product, total
 from kcopilot.proposers.builtin.values import (
     WORKING,
     Convolution,
     Number,
     Outcome,
     Pool,
+    Slice,
     Value,
     Window,
 )
@@ -26,6 +27,8 @@ _MOST_TAPS = 1024
 _FEWEST_CHANNELS = 4
 _WIDE_LOAD = 16
 """Bytes."""
+_SECTOR = 8
+"""Elements of float32 that memory moves together."""
 
 
 def _windows(taps: Sequence[Size], *settings: Sequence[int], overhangs: bool = False) -> tuple[Window, ...]:
@@ -57,7 +60,9 @@ def _or_one(size: Size) -> Size:
     return ONE if size.traced == 1 else size
 
 
-def _pool(b: Builder, reduction: str, x: Value, windows: tuple[Window, ...], **fields: Any) -> Value:
+def _pool(
+    b: Builder, reduction: str, x: Value, windows: tuple[Window, ...], name: str, weights: Value | None = None
+) -> Value:
     if x.kind != "float" or product(window.taps for window in windows).traced > _MOST_TAPS:
         raise LeaveToLibrary
     # Overlapping windows would each compute an earlier pool again.
@@ -65,7 +70,29 @@ def _pool(b: Builder, reduction: str, x: Value, windows: tuple[Window, ...], **f
     if overlaps and isinstance(x, Outcome) and "pool" in x.operator:
         b.stored.append(x)
     shape = [*x.shape[: -len(windows)], *_named(map(_slid, x.shape[-len(windows) :], windows))]
-    return b.derive(Pool, x, shape, dtype=WORKING, reduction=reduction, windows=windows, **fields)
+    if weights is None and _lie_far_apart(windows[-1]) and b.choices.takes("spread_windows"):
+        return _spread_over_threads(b, reduction, x, windows, shape, name)
+    fields = {"reduction": reduction, "windows": windows, "weights": weights}
+    return b.derive(Pool, x, shape, name=name, dtype=WORKING, **fields)
+
+
+def _lie_far_apart(window: Window) -> bool:
+    """Whether the windows tile their axis, and each is so wide that its neighbour reads other sectors."""
+    is_plain = not (window.padding or window.overhangs) and window.dilation == 1
+    return is_plain and window.taps.traced == window.stride >= _SECTOR
+
+
+def _spread_over_threads(
+    b: Builder, reduction: str, x: Value, windows: tuple[Window, ...], shape: list[Size], name: str
+) -> Value:
+    """Each thread takes one column of a window, and a reduction across threads finishes it."""
+    taps, axis = windows[-1].taps, len(shape) - 1
+    width = shape[-1] * taps
+    covered = b.derive(Slice, x, [*x.shape[:-1], width], axis=axis, start=ZERO, step=1)
+    down = (*windows[:-1], Window(ONE, 1, 0, 1, False))
+    fields = {"name": "window_column", "dtype": WORKING, "reduction": reduction, "windows": down}
+    columns = b.derive(Pool, covered, [*shape[:-1], width], **fields)
+    return b.reshape(b.reduce(reduction, b.reshape(columns, [*shape, taps]), [axis + 1], name), shape)
 
 
 def _pool_windows(
