@@ -26,7 +26,7 @@ async def test_viewing_runs_nothing_and_resuming_does(lab, db):
     made.step()
     made.rig.log.clear()
     async with opened(db, made.rig) as user:
-        await user.sees("swish")
+        await user.sees("1  swish")
         await user.press("3", "v")
         await user.reaches("paused", attempts=1)
         assert not made.view.has_driver() and made.rig.log == []
@@ -40,7 +40,7 @@ async def test_a_viewed_session_that_was_killed_reads_as_paused_and_takes_a_step
     made = lab()
     assert made.status() == "running"
     async with opened(db, made.rig) as user:
-        await user.sees("swish")
+        await user.sees("1  swish")
         await user.press("3", "v")
         await user.sees("PAUSED", "No kernel has been written")
         await user.press("n")
