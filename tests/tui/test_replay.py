@@ -85,7 +85,7 @@ async def test_a_session_is_saved_and_played_elsewhere_without_running(finished,
         await user.click("Header", offset=(1, user.app.screen.query_one("Header").size.height - 1))
         await user.sees("REPLAY  1/")
         await user.press("o")
-        await user.sees("Past sessions", "swish")
+        await user.sees("Past sessions", "1  swish")
         await user.press("3", "r")
         await user.sees("REPLAY  1/")
     [copy] = list_sessions(elsewhere)
