@@ -33,9 +33,8 @@ def build(source: str, task_source: TaskSource, gpu: Json, device: torch.device)
 
 
 def compile_share(source: str, task_source: TaskSource, gpu: Json, part: int, parts: int) -> None:
-    compilers = compiler.CompileShare(gpu, part, parts), cuda_cpp.CompileOnly(gpu)
-    pretend_cuda_api(gpu)
-    _compile(source, task_source, torch.device("meta"), *compilers)
+    share = compiler.CompileShare(gpu, part, parts)
+    _compile(source, task_source, torch.device("meta"), *_compilers(gpu, share))
 
 
 def assembly(source: str, task_source: TaskSource, gpu: Json) -> list[Json]:
@@ -61,8 +60,10 @@ def _capped(listing: str) -> str:
     return f"{kept}\n// {len(listing[len(kept) + 1 :].splitlines()):,} more lines were cut.\n"
 
 
-def _compilers(gpu: Json) -> tuple[compiler.CompileOnly, cuda_cpp.CompileOnly]:
-    compilers = compiler.CompileOnly(gpu), cuda_cpp.CompileOnly(gpu)
+def _compilers(
+    gpu: Json, triton_builds: compiler.CompileOnly | None = None
+) -> tuple[compiler.CompileOnly, cuda_cpp.CompileOnly]:
+    compilers = triton_builds or compiler.CompileOnly(gpu), cuda_cpp.CompileOnly(gpu)
     pretend_cuda_api(gpu)
     return compilers
 

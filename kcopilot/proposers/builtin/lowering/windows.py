@@ -7,7 +7,7 @@ from typing import Any
 from kcopilot.proposers.builtin.lowering.builder import Builder, Convolved, LeaveToLibrary, Rules
 from kcopilot.proposers.builtin.lowering.pieces import padded
 from kcopilot.proposers.builtin.lowering.products import float16_unit, in_units
-from kcopilot.proposers.builtin.lowering.views import along, permute
+from kcopilot.proposers.builtin.lowering.views import along, permute, sliced
 from kcopilot.proposers.builtin.sizes import ONE, ZERO, Setting, Size, named, product, total
 from kcopilot.proposers.builtin.values import (
     WORKING,
@@ -15,7 +15,6 @@ from kcopilot.proposers.builtin.values import (
     Number,
     Outcome,
     Pool,
-    Slice,
     Value,
     Window,
 )
@@ -88,8 +87,8 @@ def _spread_over_threads(
     """Each thread takes one column of a window, and a reduction across threads finishes it."""
     taps, axis = windows[-1].taps, len(shape) - 1
     width = shape[-1] * taps
-    covered = b.derive(Slice, x, [*x.shape[:-1], width], axis=axis, start=ZERO, step=1)
-    down = (*windows[:-1], Window(ONE, 1, 0, 1, False))
+    covered = sliced(b, x, axis, ZERO, width)
+    down = (*windows[:-1], Window(ONE))
     fields = {"name": "window_column", "dtype": WORKING, "reduction": reduction, "windows": down}
     columns = b.derive(Pool, covered, [*shape[:-1], width], **fields)
     return b.reshape(b.reduce(reduction, b.reshape(columns, [*shape, taps]), [axis + 1], name), shape)
