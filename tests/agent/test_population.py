@@ -102,6 +102,7 @@ def test_a_start_that_cannot_be_run_stops_only_a_model_and_only_until_asked_to_g
     start = tmp_path / "mine.py"
     start.write_text(candidate(1, "unverified"))
     assert lab(proposer="builtin", start=start, steps=1).run().best.number == 2
-    made = external(Rig("measured"), start=start)
-    assert "#1 cannot be verified" in made.view.history().session.reason
-    assert made.resume(steps=1).session.status == "waiting"
+    for source, reason in (("estimated", "cannot be run here"), ("measured", "#1 cannot be verified")):
+        made = external(Rig(source), start=start)
+        assert reason in made.view.history().session.reason
+        assert made.resume(steps=1).session.status == "waiting"
