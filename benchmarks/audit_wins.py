@@ -73,6 +73,8 @@ def build(win):
     winner.load_state_dict(eager.state_dict())
     for module in (*eager.modules(), *winner.modules()):
         module.training = isinstance(module, BATCH_STATISTICS)
+    if hasattr(winner, "prepare"):
+        winner.prepare()
     return eager, winner, inputs
 
 
