@@ -119,15 +119,17 @@ def _keep_only(channel: int) -> int:
 
 
 def _exit_after(work: Callable[[], None]) -> NoReturn:
-    code = 0
+    """Nothing may unwind into the parent's frames, which would tidy up what the parent still uses."""
+    code = 1
     try:
         work()
+        code = 0
     except BaseException:
-        traceback.print_exc()
-        code = 1
-    with contextlib.suppress(Exception):
-        sys.stderr.flush()
-    os._exit(code)
+        traceback.print_exc()  # This fails in its turn once the reader has hung up.
+    finally:
+        with contextlib.suppress(BaseException):
+            sys.stderr.flush()
+        os._exit(code)
 
 
 def _kill(pid: int) -> int:

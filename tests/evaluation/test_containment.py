@@ -133,3 +133,28 @@ def test_no_process_outlives_a_killed_kcopilot(tmp_path):
         assert len(processes_with(marker, "environ")) >= 5  # kcopilot, judge, nursery, runner, daemon
         kcopilot.send_signal(signal.SIGKILL)
     assert eventually(lambda: not processes_with(marker, "environ"))
+
+
+def test_a_runner_that_fails_with_nobody_listening_leaves_the_scratch_folder_alone(tmp_path):
+    script = """
+import os, pathlib, socket, sys
+from kcopilot.worker.nursery import Nursery
+
+def serve(channel):
+    raise ConnectionResetError
+
+scratch = pathlib.Path(sys.argv[1])
+nursery = Nursery(lambda: serve, scratch)
+(near, far), (unread, output), (status, written) = socket.socketpair(), os.pipe(), os.pipe()
+os.close(unread)
+ticket = nursery.spawn(far.fileno(), output, written)
+far.close()
+near.recv(1)
+nursery.stop(ticket)
+os.read(status, 16)
+print(scratch.is_dir())
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script, tmp_path], capture_output=True, text=True, timeout=60
+    )
+    assert done.stdout == "True\n", done.stderr
