@@ -41,6 +41,7 @@ class Card:
         bus_bits = self._read("GetMemoryBusWidth") or cuda.memory_bus_width
         return {
             "name": self._read("GetName") or cuda.name,
+            "backend": "cuda",
             "arch": f"{cuda.major}{cuda.minor}",
             "processors": cuda.multi_processor_count,
             "memory_bytes": cuda.total_memory,
@@ -48,6 +49,8 @@ class Card:
             "shared_per_block": cuda.shared_memory_per_block_optin,
             "shared_per_processor": cuda.shared_memory_per_multiprocessor,
             "threads_per_processor": cuda.max_threads_per_multi_processor,
+            "registers_per_processor": 65536,  # On every card that Triton supports.
+            "warp_size": cuda.warp_size,
             "clock_ghz": clock_mhz / 1000,
             "bandwidth_gbs": 2 * memory_mhz * bus_bits / 8 / 1000 or None,
         }

@@ -6,12 +6,19 @@ import threading
 import time
 import uuid
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import pytest
 
+from kcopilot.core.hardware import Gpu
 from kcopilot.worker.head_start import grace_ms
 from kcopilot.worker.locking import enrolled, gpu_lock, stepping_aside
-from kcopilot.worker.nvml import has_strangers, is_stranger
+from kcopilot.worker.nvml import Card, has_strangers, is_stranger
+
+
+def test_a_card_states_every_limit_that_the_compilers_may_read(monkeypatch):
+    monkeypatch.setattr("torch.cuda.get_device_properties", MagicMock())
+    assert set(Card().limits()) == set(Gpu.model_fields) - {"tflops"}
 
 
 def test_only_living_processes_outside_the_worker_are_strangers():
