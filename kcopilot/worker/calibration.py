@@ -51,6 +51,7 @@ class Calibration:
         self.tolerances: dict[Trial, list[Tolerance]] = {}
 
         own = self._survey(OWN)
+        self._gauge_doubt_at_full_size(own)
         self._admit(OWN, own)
         self.well_conditioned = self._is_sound(OWN, own)
         if self._loosest(own, len(sketch.outputs)) > LOOSEST:
@@ -123,20 +124,20 @@ class Calibration:
             survey.errors, survey.noise = small.errors, small.noise
         # On a GPU too: cuDNN passes over TF32 at some shapes, and a candidate may use it at all of them.
         if self._sketch.arithmetic == "tf32":
-            rounded = self._tf32_errors(trial, survey.scales)
+            rounded = _tf32_errors(self._small, trial, survey.scales)
             # The CPU's own reference is as sound as before, so there this loosens at most to the ceiling.
             on_cpu = self._small.task.device.type == "cpu"
             most = LOOSEST / REDUCED_PRECISION_MARGIN if on_cpu else math.inf
             survey.errors = [max(own, min(e, most)) for own, e in zip(survey.errors, rounded, strict=True)]
         return survey
 
-    def _tf32_errors(self, trial: Trial, scales: list[float]) -> list[float]:
-        """How far TF32, which the reference is allowed, moves each output."""
-        plain = tensors_in(self._small.run(self._small.draw(trial, 0), 0))
-        inputs = self._small.draw(trial, 0)
-        with Tf32Operands():  # type: ignore[no-untyped-call]
-            rounded = tensors_in(self._small.run(inputs, 0))
-        return [largest_error(*each) for each in zip(rounded, plain, scales, strict=True)]
+    def _gauge_doubt_at_full_size(self, own: _Survey) -> None:
+        """An output past the ceiling can be far more sensitive at full size than where it was calibrated."""
+        is_past = [relative > LOOSEST for relative in self._relative(own)]
+        if any(is_past) and self._sketch.arithmetic == "tf32" and self._small is not self._reference:
+            for index, error in enumerate(_tf32_errors(self._reference, OWN, own.scales)):
+                if is_past[index] and index < self._sketch.first_gradient:
+                    own.errors[index] = max(own.errors[index], error)
 
     def _observe(self, reference: Reference, trial: Trial) -> _Survey:
         survey = _Survey()
@@ -173,3 +174,12 @@ class Calibration:
             self._exact = None
             self.notes.append("The reference does not run in float64, so the tolerance is its dtype's floor.")
             return None
+
+
+def _tf32_errors(reference: Reference, trial: Trial, scales: list[float]) -> list[float]:
+    """How far TF32, which the reference is allowed, moves each output."""
+    plain = tensors_in(reference.run(reference.draw(trial, 0), 0))
+    inputs = reference.draw(trial, 0)
+    with Tf32Operands():  # type: ignore[no-untyped-call]
+        rounded = tensors_in(reference.run(inputs, 0))
+    return [largest_error(*each) for each in zip(rounded, plain, scales, strict=True)]

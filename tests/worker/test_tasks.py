@@ -111,6 +111,17 @@ def test_without_a_gpu_the_tolerance_allows_for_the_tf32_that_a_convolution_woul
     assert calibration.well_conditioned and 0.01 < calibration.tolerances[OWN][0].rtol < 0.1
 
 
+def test_doubt_about_a_sensitive_reference_is_gauged_at_full_size():
+    def sized(n):
+        return task("(self.layer(x) * x.shape[2] ** 3).sin()", f"torch.rand(8, 8, {n})", "nn.Conv1d(8, 8, 3)")
+
+    small, full = sized(64), sized(1024)
+    calibration = Calibration(Reference(full, CPU), Reference(small, CPU), outline(full), None, None)
+    [at_full], [at_small] = calibration.tolerances[OWN], calibrated(small).tolerances[OWN]
+    assert at_full.rtol == at_small.rtol == 0.1
+    assert at_full.doubt > 5 * at_small.doubt > 5
+
+
 def test_a_degenerate_reference_is_named():
     assert "degenerate" in calibrated(task("x - x")).notes[0]
     assert calibrated(task("x + x")).notes == []
