@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kcopilot.core.hardware import Gpu
-from kcopilot.proposers.builtin.fusion.axes import extent
 from kcopilot.proposers.builtin.fusion.kernel import Kernel
 from kcopilot.proposers.builtin.recipe import Recipe, Tuning
 from kcopilot.proposers.builtin.traits import traits
@@ -14,6 +13,7 @@ from kcopilot.proposers.builtin.tuning import (
     LOOP_TILE,
     is_reasonable,
     register_limit,
+    taps,
     tile_columns,
     useful_splits,
 )
@@ -74,9 +74,8 @@ def moves(
 
 def traffic(kernel: Kernel) -> int:
     """In elements. Tensor cores do a hundred multiply-adds in about the time that memory moves one."""
-    taps = max((extent(window.inner).traced for window in kernel.windows), default=1)
     depth = kernel.dot.inner[0].size.traced if kernel.dot else 0
-    return kernel.count.traced * taps * (1 + depth // 100)
+    return kernel.count.traced * taps(kernel) * (1 + depth // 100)
 
 
 def _changes(kernel: Kernel, tuning: Tuning, gpu: Gpu) -> Iterator[_Change]:

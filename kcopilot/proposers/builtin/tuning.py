@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from kcopilot.core.hardware import Gpu
+from kcopilot.proposers.builtin.fusion.axes import extent
 from kcopilot.proposers.builtin.recipe import Tuning
 from kcopilot.proposers.builtin.sizes import product
 
@@ -28,10 +29,17 @@ _WORTH_A_LAUNCH = 32
 """Tiles. One program gets through fewer in about the time that a second launch would take."""
 _WAVES = 4
 """Programs for each processor that it takes to keep the memory system busy."""
+_LARGE_WINDOW = 64
+"""Taps. Past this, one window for each thread was measured to be fastest."""
+_TALL_WINDOW = 8
 
 
 def power_of_two(at_least: int) -> int:
     return 1 << max(at_least - 1, 0).bit_length()
+
+
+def taps(kernel: Kernel) -> int:
+    return max((extent(window.inner).traced for window in kernel.windows), default=1)
 
 
 def first_tuning(kernel: Kernel, gpu: Gpu) -> Tuning:
@@ -41,6 +49,9 @@ def first_tuning(kernel: Kernel, gpu: Gpu) -> Tuning:
     most_rows = power_of_two((kernel.count / kernel.column_count).traced // (2 * gpu.processors))
     if kernel.windows and not kernel.columns:
         # Each element has a whole window of loads in flight.
+        if taps(kernel) > _LARGE_WINDOW:
+            warps = 8 if most_rows >= 8 * gpu.warp_size else 4
+            return Tuning(block_rows=warps * gpu.warp_size, warps=warps)
         return Tuning(block_rows=max(min(512, most_rows), 4 * gpu.warp_size), warps=4)
     if kernel.shares_operands:
         # Every thread loads 16 bytes of what repeats. The tiles below it run next, and find that in L2.
@@ -61,7 +72,11 @@ def first_tuning(kernel: Kernel, gpu: Gpu) -> Tuning:
     per_thread = (
         8 if kernel.windows or kernel.downs else 32 if kernel.rows_are_adjacent and not block_cols else 16
     )
-    threads = block_rows * (block_cols or power_of_two(kernel.column_count.largest)) // per_thread
+    width = block_cols or power_of_two(kernel.column_count.largest)
+    if taps(kernel) >= _TALL_WINDOW and width <= gpu.warp_size and not kernel.rows_are_adjacent:
+        # A thread holds a column of a window. More than two each were measured to be slower.
+        block_rows, per_thread = min(block_rows, 16 * gpu.warp_size // width), 2
+    threads = block_rows * width // per_thread
     warps = min(max(threads // gpu.warp_size, 1), 16)
     return Tuning(block_rows=block_rows, block_cols=block_cols, warps=warps)
 

@@ -204,6 +204,20 @@ def test_a_wide_window_can_be_spread_over_threads(bench, forward, rank, side):
     bench.check(task, draft, {"A": 2, "B": side, "C": 2})
 
 
+@pytest.mark.parametrize(
+    ("taps", "skills", "launch"),
+    [
+        (3, [], {"BLOCK=512", "num_warps=4"}),
+        (9, [], {"BLOCK=256", "num_warps=8"}),
+        (9, ["coalesce-access"], {"BLOCK_ROWS=32", "num_warps=8"}),
+    ],
+)
+def test_the_larger_its_window_the_fewer_elements_a_thread_takes(bench, taps, skills, launch):
+    task = task_of(f"F.avg_pool2d(x, {taps})", image(2))
+    source = bench.after(task, "unroll-window", *skills).source
+    assert launch <= {line.strip(" ,") for line in source.splitlines()}
+
+
 def test_a_spread_window_may_follow_a_convolution(bench):
     task = task_of("F.max_pool2d(self.c(x), 8)", image(2), init="self.c = nn.Conv2d(c, c, 3)", B=100)
     bench.check(task, bench.after(task, "implicit-gemm-conv", "coalesce-access"), {"A": 1, "B": 21, "C": 4})
