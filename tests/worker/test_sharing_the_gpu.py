@@ -9,16 +9,27 @@ from pathlib import Path
 from unittest.mock import MagicMock
 
 import pytest
+import torch
 
 from kcopilot.core.hardware import Gpu
 from kcopilot.worker.head_start import grace_ms
 from kcopilot.worker.locking import enrolled, gpu_lock, stepping_aside
 from kcopilot.worker.nvml import Card, has_strangers, is_stranger
+from kcopilot.worker.sharing import Arena
 
 
 def test_a_card_states_every_limit_that_the_compilers_may_read(monkeypatch):
     monkeypatch.setattr("torch.cuda.get_device_properties", MagicMock())
     assert set(Card().limits()) == set(Gpu.model_fields) - {"tflops"}
+
+
+@pytest.mark.parametrize(("elements", "mib"), [(1, 2), (2**19, 4), (2**32, 2**14 + 2)])
+def test_shared_gpu_memory_is_a_whole_number_of_large_pages(monkeypatch, tmp_path, elements, mib):
+    monkeypatch.setattr("kcopilot.worker.sharing.driver", driver := MagicMock(side_effect=MemoryError))
+    with pytest.raises(MemoryError):
+        Arena.create([torch.empty(elements, device="meta")], 512, torch.device("cuda"), tmp_path)
+    function, _, size = driver.call_args.args
+    assert (function, size.value) == ("cuMemAlloc_v2", mib * 2**20)
 
 
 def test_only_living_processes_outside_the_worker_are_strangers():
